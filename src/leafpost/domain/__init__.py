@@ -1,0 +1,1 @@
+"""Shared values, events, errors and protocols. Imports nothing else of Leafpost."""

@@ -1,0 +1,19 @@
+"""The sizes past which input is refused."""
+
+KIB = 1024
+MIB = 1024 * KIB
+
+FEED_BYTES = 30 * MIB
+PAGE_BYTES = 10 * MIB
+IMAGE_BYTES = 15 * MIB
+ICON_BYTES = 512 * KIB
+OPML_BYTES = 10 * MIB
+OPML_FEEDS = 5_000
+REQUEST_BYTES = 1 * MIB
+MARKUP_DEPTH = 256
+URL_CHARACTERS = 2_048
+NAME_CHARACTERS = 200
+
+
+def in_words(size: int) -> str:
+    return f"{size / MIB:g} MiB" if size >= MIB else f"{size / KIB:g} KiB"

@@ -1,0 +1,1 @@
+"""One package for each capability, with its rules and its SQL."""

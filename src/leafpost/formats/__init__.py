@@ -1,0 +1,1 @@
+"""Pure functions: bytes or text in, values out. No network, clock or database."""

@@ -1,0 +1,1 @@
+"""HTTP only: routes translate a request and call a feature."""

@@ -1,0 +1,1 @@
+"""Decides when things run: polling, jobs, outbox delivery and housekeeping."""

@@ -1,0 +1,1 @@
+"""Search's view of text. Articles and queries are normalised here, once, for both databases."""

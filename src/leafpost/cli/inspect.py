@@ -1,0 +1,95 @@
+"""`leafpost inspect`: how files are read, with no database and no network."""
+
+import json
+from collections.abc import Callable, Iterable
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import click
+
+from leafpost.domain.errors import LeafpostError
+from leafpost.domain.limits import FEED_BYTES, OPML_BYTES
+
+_Report = dict[str, object]
+
+# A file has no address of its own. Links are resolved against this one, which is then taken off again,
+# so that those that depend on where the feed is served stay relative.
+_NO_SITE = "https://file.invalid"
+_NO_ADDRESS = f"{_NO_SITE}/.directory/"
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+_files = click.argument("files", nargs=-1, required=True, metavar="FILE...")
+
+
+@click.group()
+def inspect() -> None:
+    """Show how files are read, as one JSON line each."""
+
+
+@inspect.command()
+@_files
+def feed(files: tuple[str, ...]) -> None:
+    """Read RSS, Atom or JSON Feed files."""
+    _report_each(files, _feed_report, FEED_BYTES)
+
+
+@inspect.command()
+@_files
+def opml(files: tuple[str, ...]) -> None:
+    """Read OPML subscription lists."""
+    _report_each(files, _opml_report, OPML_BYTES)
+
+
+def _report_each(files: Iterable[str], read: Callable[[bytes], _Report], limit: int) -> None:
+    failed = False
+    for name in files:
+        try:
+            with Path(name).open("rb") as file:
+                report = read(file.read(limit + 1))
+        except OSError as error:
+            report = {"error": f"The file could not be read: {error.strerror}."}
+        except LeafpostError as error:
+            report = {"error": error.message}
+        failed = failed or "error" in report
+        line = json.dumps({"file": click.format_filename(name)} | report, ensure_ascii=False)
+        # Some readers of lines also split at these. JSON is UTF-8, whatever the terminal's encoding.
+        for separator in "\x85\u2028\u2029":
+            line = line.replace(separator, f"\\u{ord(separator):04x}")
+        click.echo(line.encode())
+    if failed:
+        raise SystemExit(1)
+
+
+def _feed_report(data: bytes) -> _Report:
+    from leafpost.formats.feeds.parse import parse_feed
+    from leafpost.formats.html.sanitize import sanitize
+
+    parsed = parse_feed(data, url=_NO_ADDRESS)
+    items = [
+        {
+            "title": item.title,
+            "url": item.url and _relative_again(item.url),
+            "published_at": _rfc_3339(item.published_at),
+            "content": _relative_again(sanitize(item.content, item.base_url)),
+        }
+        for item in parsed.items
+    ]
+    report: _Report = {"title": parsed.title, "items": items}
+    return report | {"warning": parsed.warning} if parsed.warning else report
+
+
+def _opml_report(data: bytes) -> _Report:
+    from leafpost.formats.opml import parse_opml
+
+    parsed = parse_opml(data)
+    feeds = [{"url": each.url, "title": each.title, "folder": each.folder} for each in parsed.feeds]
+    skipped = [{"url": each.url, "title": each.title, "reason": each.reason} for each in parsed.skipped]
+    return {"feeds": feeds, "skipped": skipped} if skipped else {"feeds": feeds}
+
+
+def _relative_again(text: str) -> str:
+    return text.replace(_NO_ADDRESS, "").replace(_NO_SITE, "")
+
+
+def _rfc_3339(seconds: int | None) -> str | None:
+    return None if seconds is None else f"{_EPOCH + timedelta(seconds=seconds):%Y-%m-%dT%H:%M:%SZ}"

@@ -1,0 +1,72 @@
+"""An item's audio, video and picture: enclosures, iTunes and Media RSS."""
+
+from collections.abc import Iterator
+
+from leafpost.formats.feeds import values
+from leafpost.formats.feeds.elements import Children, base_of, text_in
+from leafpost.formats.feeds.model import Enclosure
+from leafpost.formats.urls import resolve
+from leafpost.formats.xml.document import Element, attribute
+
+_PLAYABLE = ("audio/", "video/")
+_USUAL_TYPES = {"audio": "audio/mpeg", "video": "video/mp4", "image": "image/jpeg"}
+
+
+class Media:
+    def __init__(self, item: Children, base: str | None) -> None:
+        self._item = item
+        self._base = base
+        self._duration = item.text("itunes:duration")
+        self._groups = item.within("media:group")
+        contents = [content for holder in (item, *self._groups) for content in holder.within("media:content")]
+        # Media RSS allows a thumbnail or a description at each of these levels.
+        self._holders = [item, *self._groups, *contents]
+        self._contents = [file for content in contents if (file := self._file(content.element))]
+        self.enclosures = values.enclosures(self._enclosures())
+
+    def all(self, name: str) -> list[Element]:
+        return [element for holder in self._holders for element in holder.all(name)]
+
+    def image_url(self) -> str | None:
+        thumbnails = sorted(self.all("media:thumbnail"), key=_width, reverse=True)
+        for element in (*thumbnails, *self._item.all("itunes:image")):
+            if url := self._address(element):
+                return url
+        files = (*self._contents, *self.enclosures)
+        # WordPress lists the author's avatar as the first picture.
+        pictures = (file.url for file in files if file.mime_type.startswith("image/"))
+        return next((url for url in pictures if "gravatar.com/" not in url), None)
+
+    def _enclosures(self) -> Iterator[Enclosure]:
+        links = [link for link in self._item.all("atom:link") if attribute(link, "rel") == "enclosure"]
+        for element in (*self._item.all("enclosure"), *links):
+            if file := self._file(element):
+                yield file
+        yield from self._playable(self._item)
+        for group in self._groups:
+            # A group holds versions of one recording.
+            yield from self._playable(group)[:1]
+
+    def _playable(self, holder: Children) -> list[Enclosure]:
+        contents = sorted(holder.all("media:content"), key=lambda content: content.get("isDefault") != "true")
+        return [file for file in map(self._file, contents) if file and file.mime_type.startswith(_PLAYABLE)]
+
+    def _file(self, element: Element) -> Enclosure | None:
+        url = self._address(element)
+        if url is None:
+            return None
+        mime_type = values.media_type(attribute(element, "type"), url)
+        if mime_type == values.UNKNOWN_TYPE:
+            mime_type = _USUAL_TYPES.get(attribute(element, "medium"), mime_type)
+        length = values.count(attribute(element, "length") or attribute(element, "fileSize"))
+        duration = attribute(element, "duration") or self._duration
+        is_timed = not mime_type.startswith(("image/", "text/", "application/pdf"))
+        return Enclosure(url, mime_type, length, values.duration(duration) if is_timed else None)
+
+    def _address(self, element: Element) -> str | None:
+        reference = attribute(element, "url") or attribute(element, "href")
+        return resolve(reference or ("" if len(element) else text_in(element)), base_of(element, self._base))
+
+
+def _width(thumbnail: Element) -> int:
+    return values.count(attribute(thumbnail, "width")) or 0

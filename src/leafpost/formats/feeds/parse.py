@@ -1,0 +1,30 @@
+"""Reading a feed of any format. Its content decides which, never its media type."""
+
+import re
+
+from msgspec.structs import replace
+
+from leafpost.domain.limits import FEED_BYTES, in_words
+from leafpost.formats.feeds.json_feed import read_json_feed
+from leafpost.formats.feeds.model import Feed, InvalidFeedError
+from leafpost.formats.feeds.xml_feed import read_xml_feed
+from leafpost.formats.text import decode
+
+# PHP prints its warnings ahead of the document.
+_BEFORE_JSON = re.compile(r"(?:[\s\ufeff]|<br />|(?:<b>)?(?:Warning|Notice|Deprecated)\b.*+)*+(?=\{)")
+_REPLACEMENT = "\ufffd"
+
+
+def parse_feed(data: bytes, *, url: str | None = None, content_type: str | None = None) -> Feed:
+    """`url` is where the bytes came from, after redirects. Raises InvalidFeedError, naming the cause."""
+    if len(data) > FEED_BYTES:
+        raise InvalidFeedError(f"The feed is larger than {in_words(FEED_BYTES)}.")
+    encoding, text = decode(data, content_type)
+    start = _BEFORE_JSON.match(text)
+    feed = read_json_feed(text[start.end() :], url) if start else read_xml_feed(text, url)
+    if _REPLACEMENT in text and _REPLACEMENT.encode() not in data:
+        warning = (
+            f"Some characters could not be read: the feed's encoding label, {encoding}, is wrong for them."
+        )
+        return replace(feed, warning=warning)
+    return feed

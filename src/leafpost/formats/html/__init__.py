@@ -1,0 +1,1 @@
+"""Article bodies. Nothing is imported here, so that `stored` loads without the sanitiser."""

@@ -1,0 +1,85 @@
+"""Quick readings of HTML that `sanitize` produced. They are wrong for any other HTML."""
+
+import re
+from collections.abc import Callable
+from math import ceil
+
+from leafpost.formats.html.tags import pixels, read_attributes, rewrite_srcset, unescape, write_tag
+from leafpost.formats.text import one_line
+
+_WORDS_A_MINUTE = 200
+_CJK_CHARACTERS_A_MINUTE = 400
+_SMALLEST_LEAD = 100
+_BLOCK = re.compile(
+    r"</?(?:p|div|li|br|h[1-6r]|[uod]l|d[dt]|blockquote|pre|fig(?:ure|caption)|t(?:able|r)|caption"
+    r"|a(?:ddress|rticle|side)|section|header|footer|hgroup|main|nav|center|details|summary|fieldset|legend)"
+    r"\b[^>]*>"
+)
+# Ruby readings would split the words that they annotate; an embed's label isn't the writer's text.
+_BETWEEN_WORDS = re.compile(
+    r'<(?:(?:t[dh]|img|audio|video|mtd)\b[^>]*>|a href="[^"]*" data-embed="[^"]*">[^<]*)'
+)
+_RUBY_READING = re.compile(r"<r[tp]\b[^>]*>[^<]*")
+_TAG = re.compile(r"<[^>]*>")
+_CJK = re.compile("[\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]+")
+_IMG = re.compile(r"<img( [^>]*)>")
+_WITH_IMAGES = re.compile(r"<(img|source|video)( [^>]*)>")
+_DECORATION = re.compile(
+    r"emoji|emoticon|smil(?:ey|ie)|gravatar\.com|shields\.io|favicon|/(?:avatar|icon|badge|button)s?[/._-]",
+    re.IGNORECASE,
+)
+
+
+def text_of(html: str) -> str:
+    """The plain text, a line for each block."""
+    # NUL marks the ends of blocks: sanitised HTML never holds one.
+    marked = _BLOCK.sub("\0", _BETWEEN_WORDS.sub(" ", html))
+    text = unescape(_TAG.sub("", _RUBY_READING.sub("", marked)))
+    return "\n".join([line for block in text.split("\0") if (line := " ".join(block.split()))])
+
+
+def excerpt(text: str, limit: int = 300) -> str:
+    """The opening words on one line, of at most `limit` characters with the ellipsis."""
+    return one_line(text, limit)
+
+
+def reading_minutes(text: str) -> int:
+    """For text from `text_of`. Chinese and Japanese have no spaces, and are counted by characters."""
+    if not text.strip():
+        return 0
+    words = text.count(" ") + text.count("\n") + 1
+    characters = 0 if text.isascii() else sum(map(len, _CJK.findall(text)))
+    return ceil(words / _WORDS_A_MINUTE + characters / _CJK_CHARACTERS_A_MINUTE)
+
+
+def lead_image(html: str) -> str | None:
+    """The first image that could stand for the article: no icon, emoji or avatar."""
+    for tag in _IMG.finditer(html):
+        attributes = read_attributes(tag[1])
+        source = attributes.get("src", "")
+        smallest = min(pixels(attributes, side) or _SMALLEST_LEAD for side in ("width", "height"))
+        if source.startswith("http") and smallest >= _SMALLEST_LEAD and not _DECORATION.search(source):
+            return source
+    return None
+
+
+def image_addresses(html: str) -> list[str]:
+    """Each address that `with_images` would rewrite, once, in order."""
+    found: dict[str, str] = {}
+    with_images(html, lambda address: found.setdefault(address, address))
+    return list(found)
+
+
+def with_images(html: str, rewrite: Callable[[str], str]) -> str:
+    """Rewrite the address of every remote image. Audio, video and inline `data:` images are left alone."""
+
+    def rewritten(tag: re.Match[str]) -> str:
+        name, attributes = tag[1], read_attributes(tag[2])
+        single = "src" if name == "img" else "poster"
+        if attributes.get(single, "").startswith("http"):
+            attributes[single] = rewrite(attributes[single])
+        if "srcset" in attributes:
+            attributes["srcset"] = rewrite_srcset(attributes["srcset"], rewrite)
+        return write_tag(name, attributes)
+
+    return _WITH_IMAGES.sub(rewritten, html)

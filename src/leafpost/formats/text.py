@@ -1,0 +1,28 @@
+"""Bytes to text, and text fit to store."""
+
+import re
+
+# XML forbids these, and PostgreSQL refuses NUL and lone surrogates.
+_FORBIDDEN = re.compile("[\x00-\x08\x0e-\x1b\ud800-\udfff\ufffe\uffff]+")
+_FORBIDDEN_SPACE = re.compile("[\x0b\x0c\x1c-\x1f]")
+
+
+def decode(data: bytes, content_type: str | None = None) -> tuple[str, str]:
+    """The encoding and the text, as a browser settles them."""
+    from w3lib.encoding import html_to_unicode
+
+    # A declaration counts only at the very start, and templates leave blank lines before it.
+    return html_to_unicode(content_type, data.lstrip())
+
+
+def without_controls(text: str) -> str:
+    return _FORBIDDEN_SPACE.sub(" ", _FORBIDDEN.sub("", text))
+
+
+def one_line(text: str, limit: int) -> str:
+    """Collapse white space; past the limit, cut at a word and end with an ellipsis."""
+    line = " ".join(text.split(maxsplit=limit)[:limit])
+    if len(line) <= limit:
+        return line
+    space = line.rfind(" ", limit // 2, limit)
+    return line[: space if space > 0 else limit - 1].rstrip(" ,;:") + "…"

@@ -1,0 +1,1 @@
+"""Reading XML as publishers really write it; shared by feeds and OPML."""

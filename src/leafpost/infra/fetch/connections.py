@@ -37,7 +37,7 @@ class Request(ClientRequest):
 
     async def send(self, conn: Connection) -> ClientResponse:
         protocol, transport = conn.protocol, conn.transport
-        if not protocol or not transport or "".join(self.headers.values()).isascii():
+        if protocol is None or transport is None or "".join(self.headers.values()).isascii():
             return await super().send(conn)
         protocol.transport = cast(Transport, _Latin1Writer(transport))
         try:

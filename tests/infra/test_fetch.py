@@ -375,6 +375,12 @@ async def test_redirects(serve, get, statuses, permanent_path):
     assert all(request == site.requests[0] for request in site.requests)
 
 
+async def test_an_address_too_long_to_store_is_followed_but_not_kept(serve, get):
+    site = await serve({"/": reply(301, Location=f"/b?{'a' * 3000}"), "/b": reply()})
+
+    assert (await get(site.url)).permanent_url is None
+
+
 async def test_a_sixth_redirect_is_not_followed(serve, get):
     site = await serve({f"/{n}": reply(301, Location=n + 1) for n in range(6)})
 
@@ -491,6 +497,30 @@ async def test_a_tunnel_shows_the_proxy_no_credentials(serve, client, tls):
     assert not {"authorization", "cookie"} & set(proxy.requests[0])
 
 
+async def test_https_goes_through_a_proxy_tunnel(serve, client, tls):
+    site = await serve(reply(body=b"feed"), tls=tls())
+    asked = []
+
+    async def relay(reader, writer):
+        with suppress(OSError):
+            while data := await reader.read(4096):
+                writer.write(data)
+        writer.close()
+
+    async def tunnel(reader, writer):
+        asked.append((await reader.readuntil(b"\r\n\r\n")).split()[0])
+        site_reader, site_writer = await asyncio.open_connection("127.0.0.1", site.port)
+        writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        await asyncio.gather(relay(reader, site_writer), relay(site_reader, writer))
+
+    proxy = await asyncio.start_server(tunnel, "127.0.0.1", 0)
+    get = client(proxy=f"http://127.0.0.1:{proxy.sockets[0].getsockname()[1]}")
+
+    assert [(await get(site.url)).body for _ in range(2)] == [b"feed", b"feed"]
+    assert asked == [b"CONNECT"]
+    proxy.close()
+
+
 async def test_a_proxy_that_is_down(serve, client, closed_port):
     site = await serve(reply())
 
@@ -568,11 +598,16 @@ async def test_a_cancelled_fetch_gives_back_its_turn(serve, get):
     assert (await get(site.url)).status == 200
 
 
-@pytest.mark.parametrize("is_secure", [False, True])
-async def test_idle_connections_take_half_of_the_descriptors_at_most(
-    serve, client, tls, monkeypatch, is_secure
-):
-    monkeypatch.setattr(resource, "getrlimit", lambda _: (16, 16))
+@pytest.mark.parametrize(
+    ("is_secure", "descriptors", "kept"),
+    [
+        pytest.param(False, 16, 8, id="half-of-the-descriptors"),
+        pytest.param(False, 1024, 20, id="one-for-each-host"),
+        pytest.param(True, 1024, 16, id="few-with-tls"),
+    ],
+)
+async def test_idle_connections_are_bounded(serve, client, tls, monkeypatch, is_secure, descriptors, kept):
+    monkeypatch.setattr(resource, "getrlimit", lambda _: (descriptors, descriptors))
     context = tls() if is_secure else None
     sites = [await serve(reply(body=b"feed"), tls=context) for _ in range(20)]
     get = client()
@@ -580,4 +615,4 @@ async def test_idle_connections_take_half_of_the_descriptors_at_most(
     answers = await asyncio.gather(*(get(site.url) for site in sites * 2))
 
     assert {answer.body for answer in answers} == {b"feed"}
-    await until(lambda: sum(not task.done() for site in sites for task in site.connections) == 8)
+    await until(lambda: sum(not task.done() for site in sites for task in site.connections) == kept)

@@ -13,6 +13,9 @@ from aiohttp.connector import Connection
 
 from leafpost.infra.fetch.resolver import Resolver
 
+# Each holds about 340 KB of buffers, where a plain connection holds 5 KB.
+_MOST_IDLE_SECURE = 16
+
 
 class Connector(TCPConnector):
     """Keeps one idle connection for each of `most_idle` hosts; aiohttp alone keeps them all.
@@ -30,6 +33,11 @@ class Connector(TCPConnector):
         if (should_close or is_spare or protocol.should_close) and key.is_ssl:
             protocol.abort()  # A polite TLS close keeps the socket until the site answers it.
         super()._release(key, protocol, should_close=should_close or is_spare)
+        if key.is_ssl:
+            secure = [kept for kept in self._conns if kept.is_ssl]
+            for oldest in secure[:-_MOST_IDLE_SECURE]:
+                for idle, _ in self._conns.pop(oldest):
+                    idle.abort()
 
 
 class Request(ClientRequest):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from leafpost import __version__
 from leafpost.domain.errors import SetupError, UnavailableError
+from leafpost.domain.limits import URL_CHARACTERS
 from leafpost.infra.fetch import headers as header
 from leafpost.infra.fetch.address import Address
 from leafpost.infra.fetch.answer import Answer
@@ -70,7 +71,7 @@ class Fetcher:
             previous, address = address, address.follow(reply.headers["Location"])
             left_origin |= address.origin != first.origin
             is_moving &= reply.status in _PERMANENT_REDIRECTS and address.is_secure >= previous.is_secure
-            if is_moving:
+            if is_moving and len(str(address.url)) <= URL_CHARACTERS:
                 moved_to = address
         else:
             raise FetchError(

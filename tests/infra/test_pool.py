@@ -13,7 +13,7 @@ from leafpost.infra.pool import Pool, WorkFailedError
 
 pytestmark = pytest.mark.anyio
 
-STUCK_IN_C = "sum(range(10**15))"
+STUCK_IN_C = "sum(range(10**10))"
 PROGRAM = """
 import asyncio, psutil, sys
 from leafpost.infra.pool import Pool, trim_memory
@@ -134,7 +134,7 @@ async def test_an_idle_pool_has_no_process_at_all():
 
 
 async def test_workers_end_with_a_parent_that_is_killed():
-    program = await start_program("import time; print('busy', flush=True); time.sleep(600)")
+    program = await start_program(f"print('busy', flush=True); {STUCK_IN_C}")
     await program.stdout.readuntil(b"busy")
     children = psutil.Process(program.pid).children()
 

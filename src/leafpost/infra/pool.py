@@ -1,6 +1,7 @@
 """Runs heavy, pure functions in other processes, which exist only while there is such work."""
 
 import asyncio
+import ctypes
 import gc
 import logging
 import multiprocessing
@@ -29,6 +30,7 @@ _QUEUED_PER_WORKER = 4
 _NICENESS = 5
 _WATCH_SECONDS = 0.02
 _BREAKDOWNS_PER_JOB = 3
+_PR_SET_PDEATHSIG = 1
 
 # A process has one resource tracker, whatever the number of pools.
 _TRACKER_LOCK = threading.Lock()
@@ -130,8 +132,6 @@ class Pool:
 
 def trim_memory() -> None:
     """Give freed memory back to the system, which glibc otherwise keeps after a burst."""
-    import ctypes
-
     gc.collect()
     if malloc_trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         malloc_trim(0)
@@ -227,9 +227,12 @@ def _stop(starting: Future["ProcessPool"]) -> None:
 
 
 def _become_worker() -> None:
+    os.nice(_NICENESS)
     # pebble ignores SIGINT for us, but its SIGTERM handler cannot run while a job is stuck in C code.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    os.nice(_NICENESS)
+    # Nor can the watching thread, so Linux is asked to kill us as well.
+    if prctl := getattr(ctypes.CDLL(None), "prctl", None):
+        prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 

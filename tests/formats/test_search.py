@@ -265,6 +265,7 @@ def test_a_snippet_is_a_marked_part_of_the_text(parts, q):
         pytest.param(
             "night sky", ("", "sky sky x night night"), ("", "sky sky sky sky night"), id="saturation"
         ),
+        pytest.param("sky", ("", "sky " * 20_000), ("", "x " * 40_000 + "sky " * 20_000), id="books"),
         pytest.param("京都", ("京都の茶", ""), ("奈良の茶", "京都"), id="cjk"),
     ],
 )

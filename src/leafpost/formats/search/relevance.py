@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from leafpost.formats.html.stored import text_of
 from leafpost.formats.search.query import Query, Term
+from leafpost.formats.search.snippets import outside_tag
 from leafpost.formats.search.words import index_words
 
 _SATURATION = 1.2
@@ -16,10 +17,14 @@ _USUAL_BODY_WORDS = 500
 _TITLE_WEIGHT = 1.5
 _PREFIX_WEIGHT = 0.4
 _ADJACENT_WEIGHT = 0.6
+# A book is judged by its opening, so that a few of them cannot slow a search.
+_MOST_HTML = 50_000
 
 
 def score(query: Query, title: str, html: str) -> float:
     """Higher is better. Scores compare only within one query."""
+    if len(html) > _MOST_HTML:
+        html = html[: outside_tag(html, _MOST_HTML)]
     in_title = _field_score(query, title, _USUAL_TITLE_WORDS)
     return _TITLE_WEIGHT * in_title + _field_score(query, text_of(html), _USUAL_BODY_WORDS)
 

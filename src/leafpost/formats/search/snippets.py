@@ -71,12 +71,12 @@ def _find_in_text(html: str, needle: str) -> int:
         if place <= 0:
             return place
         before = html[place - 1]
-        if not (before.isascii() and before.isalnum()) and _outside_tag(html, place) == place:
+        if not (before.isascii() and before.isalnum()) and outside_tag(html, place) == place:
             return place
     return -1
 
 
-def _outside_tag(html: str, place: int) -> int:
+def outside_tag(html: str, place: int) -> int:
     """`place`, or the start of the tag that it is in."""
     opening = html.rfind("<", 0, place)
     return place if opening < 0 or html.find(">", opening, place) >= 0 else opening
@@ -84,8 +84,8 @@ def _outside_tag(html: str, place: int) -> int:
 
 def _excerpt_near(html: str, place: int, patterns: tuple[Pattern, ...]) -> _Excerpt | None:
     for before, after in _REACHES:
-        start = _outside_tag(html, place - before) if place > before else 0
-        end = _outside_tag(html, place + after) if place + after < len(html) else len(html)
+        start = outside_tag(html, place - before) if place > before else 0
+        end = outside_tag(html, place + after) if place + after < len(html) else len(html)
         text = _one_line(html[start:end])
         matches = find_matches(text, patterns)
         if not matches:
@@ -96,7 +96,7 @@ def _excerpt_near(html: str, place: int, patterns: tuple[Pattern, ...]) -> _Exce
 
 
 def _one_line(html: str) -> str:
-    return " ".join(text_of(html).split())
+    return text_of(html).replace("\n", " ")
 
 
 def _excerpt(text: str, matches: list[Match], terms: int, *, is_start: bool, is_end: bool) -> _Excerpt | None:

@@ -11,6 +11,7 @@ UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 
 _ASCII = bytes(range(128))
 _FOLDED_ASCII = "".join(FOLDINGS[code] for code in _ASCII).encode() + bytes(range(128, 256))
+_SPACES = re.compile(b"  +")
 _WORDS_AS_X = b"x" * 32 + b" " + b"x" * 223
 _LONG_WORD = b"x" * (LONGEST_WORD + 1)
 _TAIL_OF_LONG_WORD = re.compile(f"( [^ ]{{{LONGEST_WORD}}})[^ ]+")
@@ -30,8 +31,7 @@ def index_words(text: str) -> str:
     folded, others = _fold(text)
     if others and UNSPACED_RUN.search(others.translate(FOLDINGS)):
         folded = UNSPACED_RUN.sub(_pairs, folded.decode()).encode()
-    while len(closer := folded.replace(b"  ", b" ")) < len(folded):
-        folded = closer
+    folded = _SPACES.sub(b" ", folded)
     if _LONG_WORD in folded.translate(_WORDS_AS_X):
         return _TAIL_OF_LONG_WORD.sub(r"\1", f" {folded.decode()}").strip(" ")
     return folded.strip(b" ").decode()

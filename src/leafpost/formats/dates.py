@@ -54,6 +54,8 @@ _TIME = re.compile(
     \s* (?: (?P<sign>[-+−]) (?P<hours>\d\d??) (?: :?(?P<minutes>\d\d) )? (?!\d) )?""",
     re.VERBOSE,
 )
+# RFC 822 as servers write it in Chinese, Japanese, Korean and Vietnamese.
+_NUMBERED_MONTH = re.compile(r"\d \d+[月월]|\d (?:thg|tháng) \d")
 _PARTS = re.compile(r"\d+|[^\d\s.,;:/()|+'-]+")
 
 
@@ -124,7 +126,7 @@ def _numeric_day(numbers: list[str], text: str) -> date | None:
     if len(numbers[0]) == 4:
         return date(first, second, third)
     year = _year(numbers[2])
-    if first > 12 or first == second or f"{numbers[0]}." in text:
+    if first > 12 or first == second or f"{numbers[0]}." in text or _NUMBERED_MONTH.search(text):
         return date(year, second, first)
     if second > 12:
         return date(year, first, second)

@@ -105,8 +105,7 @@ class _Collector:
         except InvalidAddressError as error:
             self.skipped.setdefault(url, Skipped(url[:URL_CHARACTERS], title, error.message))
         else:
-            written = url if url.startswith(("http://", "https://")) else address
-            new = Outline(written, title, folder, resolve(fields.get("htmlurl")))
+            new = Outline(address, title, folder, resolve(fields.get("htmlurl")))
             first = self.feeds.setdefault(address, new)
             # Feedbin lists a feed again under each of its tags.
             self.feeds[address] = replace(first, folder=first.folder or folder)
@@ -128,7 +127,11 @@ def _address(url: str, fields: dict[str, str]) -> str:
     # Podcast directories write their feeds as links, which by the specification may also be lists.
     if not fields.get("xmlurl") and (kind == "include" or url.lower().endswith(".opml")):
         raise InvalidAddressError("This is another OPML file. Import it on its own.")
-    return feed_address(url)
+    if "." not in url and "://" not in url:  # Or "newsletter:1234" would pass for a host and a port.
+        raise InvalidAddressError
+    address = feed_address(url)
+    # Left as written where it can be, so that an import's report quotes the file.
+    return url if url.startswith(("http://", "https://")) else address
 
 
 def _category(fields: dict[str, str]) -> tuple[str, ...]:

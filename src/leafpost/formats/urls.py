@@ -15,6 +15,13 @@ _WEB_ADDRESS = re.compile(r"https?://[^/?#\\\s:]", re.IGNORECASE)
 _SCHEME = re.compile(r"[a-z][a-z0-9+-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _FEED_SCHEME = re.compile(r"\Afeed:(?://)?", re.IGNORECASE)
 _HOST = re.compile(r"(?:(?:[a-z0-9_-]|[^\x00-\xa0\s])++\.?)++|[0-9a-f.]*+:[0-9a-f:.]++")
+_SEGMENT = r"[^/?#.:;][^/?#:;]*+"
+_PLAIN_BASE = re.compile(
+    rf"(?P<origin>https?://[^/?#]++)(?P<directory>(?:/{_SEGMENT}(?=/))*+)(?:/(?:{_SEGMENT})?)?(?:[?#]|\Z)"
+)
+_PLAIN_PATH = re.compile(
+    rf"(?:(?P<root>/)|(?P<up>(?:\.\./)*+))(?P<rest>{_SEGMENT}(?:/{_SEGMENT})*+/?(?:\?[^#]++)?(?:#.++)?)"
+)
 _UNPRINTED = re.compile("[\x00-\x1f\x7f\u200b\ufeff\ud800-\udfff]")
 _CAMPAIGN = re.compile(
     r"(?:utm|pk|mtm)_.*|fbclid|gclid|gclsrc|dclid|gbraid|wbraid|msclkid|twclid|ttclid|yclid|igshid"
@@ -29,14 +36,16 @@ class InvalidAddressError(InvalidError):
 
 def resolve(reference: str | None, base: str | None = None) -> str | None:
     """The absolute http(s) address that a document's reference means, if it means one."""
-    url = _UNPRINTED.sub("", reference).strip() if reference else ""
+    if not reference:
+        return None
+    url = (reference if reference.isprintable() else _UNPRINTED.sub("", reference)).strip()
     if not url or len(url) > _LONGEST_LINK:
         return None
     if not _WEB_ADDRESS.match(url):
         if _WEB_SCHEME.match(url):
             return None
         try:
-            url = urljoin(base or "https:", url)
+            url = _join(base or "https:", url)
         except ValueError:
             return None
         if not _WEB_ADDRESS.match(url):
@@ -125,6 +134,17 @@ def origin_of(url: str) -> str:
     except ValueError:
         return ""
     return f"{parts.scheme}://{host}" if host else ""
+
+
+def _join(base: str, reference: str) -> str:
+    # urljoin costs more than the rest of sanitising a link, so the usual shapes take a short cut.
+    place, path = _PLAIN_BASE.match(base), _PLAIN_PATH.fullmatch(reference)
+    if not place or not path:
+        return urljoin(base, reference)
+    if path["root"]:
+        return place["origin"] + reference
+    directory = place["directory"].rsplit("/", len(path["up"]) // len("../"))[0]
+    return f"{place['origin']}{directory}/{path['rest']}"
 
 
 def _host_and_port(parts: SplitResult) -> str:

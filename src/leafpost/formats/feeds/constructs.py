@@ -6,12 +6,10 @@ from html import escape
 
 from leafpost.formats.feeds import markup
 from leafpost.formats.feeds.elements import XML_BASE, text_in
+from leafpost.formats.html.nesting import VOID_ELEMENTS
 from leafpost.formats.text import without_controls
 from leafpost.formats.xml.document import Element, local_name
 
-_VOID = frozenset(
-    {"area", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"}
-)
 _PLAIN_TYPES = ("text", "plain", "text/plain")
 _STARTS_AND_ENDS_WITH_TAGS = re.compile(r"<(?:p|div)[\s>].*</(?:p|div)>", re.DOTALL)
 
@@ -81,6 +79,6 @@ def _write_content(element: Element, parts: list[str], *, escaped: bool = True) 
         attributes = "".join(f' {key.rpartition("}")[2]}="{escape(value)}"' for key, value in child.items())
         parts.append(f"<{name}{attributes}>")
         _write_content(child, parts)
-        if name not in _VOID:
+        if name not in VOID_ELEMENTS:
             parts.append(f"</{name}>")
         write_text(child.tail)

@@ -59,7 +59,11 @@ class Children:
             self._by_name.setdefault(names.of(child), []).append(child)
 
     def all(self, *names: str) -> Sequence[Element]:
-        return [element for name in names for element in self._by_name.get(name, ())]
+        found: list[Element] = []
+        for name in names:
+            if name in self._by_name:
+                found += self._by_name[name]
+        return found
 
     def within(self, *names: str) -> list["Children"]:
         return [Children(element, self._names) for element in self.all(*names)]

@@ -18,7 +18,7 @@ _UNSHOWN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)", re.
 _ANY_TAG = re.compile(r"</?[a-z][^<>]*+>", re.IGNORECASE)
 # A title can be about a tag ("The <b> element"); it uses tags if it closes one, or shows an image.
 _USED_TAG = re.compile(
-    rf"[^>]</(?:{_INLINE_NAME}|p|div|h[1-6])>|></(?:a|i|span)>|<img\s++[^<>=]*+=|\S<br\s*+/?>\S",
+    rf"[^>]</(?:{_INLINE_NAME}|p|div|h[1-6])>|></(?:a|i|span)>|<img\s++[^<>=]*+=|[\w.!?]<br\s*+/?>|<br\s*+/?>\w",
     re.IGNORECASE,
 )
 _ESCAPED_TAG = re.compile(rf"&lt;(?:{_INLINE_NAME}|{_BLOCK_NAME})(?:&gt;|\s)", re.IGNORECASE)
@@ -26,7 +26,7 @@ _REFERENCE = re.compile(r"&(?:amp;)?(#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|\w{2,32
 _CDATA = re.compile(r"\A<!\[CDATA\[(.*)\]\]>\Z", re.DOTALL)
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _INDENTED_BREAK = re.compile(r"\n[ \t]+")
-_ADDRESS = re.compile(r"""https?://(?:[^\s"&.,;:!?)]|&amp;|[.,;:!?]++(?=[^\s"&)]))++""")
+_ADDRESS = re.compile(r"""https?://(?:[^\s"&.,;:!?()]|&amp;|\([\w%.,-]*+\)|[.,;:!?]++(?=[^\s"&)]))++""")
 
 
 def decode_references(text: str) -> str:

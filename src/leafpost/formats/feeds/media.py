@@ -39,13 +39,14 @@ class Media:
 
     def _enclosures(self) -> Iterator[Enclosure]:
         links = [link for link in self._item.all("atom:link") if attribute(link, "rel") == "enclosure"]
-        for element in (*self._item.all("enclosure"), *links):
-            if file := self._file(element):
-                yield file
+        enclosed = [file for file in map(self._file, (*self._item.all("enclosure"), *links)) if file]
+        urls = {file.url for file in enclosed}
+        yield from enclosed
         yield from self._playable(self._item)
         for group in self._groups:
-            # A group holds versions of one recording.
-            yield from self._playable(group)[:1]
+            # A group holds versions of one recording, which may be enclosed already.
+            versions = self._playable(group)
+            yield from ([file for file in versions if file.url in urls] or versions)[:1]
 
     def _playable(self, holder: Children) -> list[Enclosure]:
         contents = sorted(holder.all("media:content"), key=lambda content: content.get("isDefault") != "true")

@@ -19,8 +19,8 @@ _PUBLISHED = ("pubdate", "atom:published", "atom:issued", "dc:date", "dc:issued"
 _UPDATED = ("atom:created", "atom:updated", "atom:modified", "dc:modified", "updated", "date", "atom:pubdate")
 _BODIES = ("content:encoded", "atom:content", "xhtml:body", "yandex:full-text", "fulltext", "content")
 _TEASERS = ("description", "atom:summary", "dc:description", "summary", "atom:description", "itunes:summary")
-# A description that outgrows the full text by this much is the real body.
-_MISPLACED_BODY = 1_000
+# A lesser element is the real body if it is twice as long, and this much more.
+_MISPLACED_BODY = 500
 _VIDEO_ID = re.compile(r"[\w-]{11}", re.ASCII)
 
 
@@ -37,7 +37,9 @@ class Inherited:
 def read_item(item: Children, feed: Inherited) -> Item:
     base = base_of(item.element, feed.base)
     media = Media(item, base)
-    url = resolve(item.text("feedburner:origlink")) or page_link(item, base) or _permalink(item, base)
+    # FeedBurner's link is a redirect on its own host; the content's addresses are relative to the original.
+    original_url = resolve(item.text("feedburner:origlink"))
+    url = page_link(item, base) or original_url or _permalink(item, base)
     title = title_of(item) or _first_text(media.all("media:title"))
 
     source, content, summary = _body(item, media)
@@ -57,8 +59,8 @@ def read_item(item: Children, feed: Inherited) -> Item:
         published_at=next(filter(None, map(parse_date, item.texts(*_PUBLISHED, *_UPDATED))), None),
         tags=values.tags(_categories(item)),
         content=content,
-        summary="" if summary in (content, f"<p>{title}</p>") else summary,
-        base_url=base if has_xml_base else url or base,
+        summary="" if summary == f"<p>{title}</p>" else summary,
+        base_url=base if has_xml_base else original_url or url or base,
         image_url=media.image_url(),
         enclosures=media.enclosures,
         language=values.language(language or item.text("dc:language")) or feed.language,
@@ -128,17 +130,18 @@ def _first_text(elements: Iterable[Element], *, is_atom: bool = False) -> str:
 
 def _body(item: Children, media: Media) -> tuple[Element | None, str, str]:
     """The element that holds the fullest body, that body, and a separate teaser."""
-    body_source, body = _first_html(item.all(*_BODIES))
-    teaser_source, teaser = _first_html(item.all(*_TEASERS))
-    if not body and not teaser:
-        teaser_source, teaser = _first_html([*media.all("media:description"), *item.all("itunes:subtitle")])
-    if not body or len(teaser) > 2 * len(body) + _MISPLACED_BODY:
-        return teaser_source, teaser, ""
-    return body_source, body, teaser
+    bodies, teasers = _filled(item.all(*_BODIES)), _filled(item.all(*_TEASERS))
+    candidates = bodies + teasers or _filled([*media.all("media:description"), *item.all("itunes:subtitle")])
+    source, body = None, ""
+    for element, html in candidates:
+        if not body or len(html) > 2 * len(body) + _MISPLACED_BODY:
+            source, body = element, html
+    teaser = teasers[0][1] if teasers else ""
+    return source, body, "" if teaser == body else teaser
 
 
-def _first_html(elements: Iterable[Element]) -> tuple[Element | None, str]:
-    return next(((element, html) for element in elements if (html := as_html(element))), (None, ""))
+def _filled(elements: Iterable[Element]) -> list[tuple[Element, str]]:
+    return [(element, html) for element in elements if (html := as_html(element))]
 
 
 def _categories(item: Children) -> Iterator[str]:

@@ -11,21 +11,21 @@ _TOKEN = re.compile(
     | <(?P<slash>/?) (?P<name>[a-z][^\s/>]*+) (?: =\s*+"[^"]*+" | =\s*+'[^']*+' | [^>] )*+ >?""",
     re.DOTALL | re.IGNORECASE | re.VERBOSE,
 )
-_VOID = frozenset(
+VOID_ELEMENTS = frozenset(
     {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"}
 )
 _FORMATTING = frozenset(
     {"b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u"}
 )
 _INLINE = _FORMATTING | {"a", "span", "abbr", "cite", "kbd", "mark", "q", "sub", "sup"}
-_END_TAG_OPTIONAL = frozenset({"p", "li", "dt", "dd", "td", "th", "tr", "tbody", "thead", "option", "rt"})
+_END_TAG_OPTIONAL = frozenset({"p", "li", "dt", "dd", "td", "th", "tr", "tbody", "thead", "option"})
 # A parser opens every unclosed formatting element again in each later paragraph.
 _MOST_UNCLOSED_FORMATTING = 16
 
 
 def limit_nesting(html: str) -> str:
     """Drop the tags that lie too deep, and keep their text."""
-    if html.count("<") <= MARKUP_DEPTH:
+    if html.count("<") - html.count("</") <= MARKUP_DEPTH:
         return html
     return _TOKEN.sub(_Depth().filter, html)
 
@@ -40,7 +40,7 @@ class _Depth:
 
     def filter(self, token: re.Match[str]) -> str:
         name = (token["name"] or "").lower()
-        if not name or name in _VOID or (self._end(name) if token["slash"] else self._start(name)):
+        if not name or name in VOID_ELEMENTS or (self._end(name) if token["slash"] else self._start(name)):
             return token[0]
         # An empty comment keeps a "<" before the tag from joining the text after it.
         return "<!---->" if name in _INLINE else " "

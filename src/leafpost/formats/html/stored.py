@@ -21,6 +21,7 @@ _BETWEEN_WORDS = re.compile(
 )
 _RUBY_READING = re.compile(r"<r[tp]\b[^>]*>[^<]*")
 _TAG = re.compile(r"<[^>]*>")
+_SPACES = re.compile("  +")
 _CJK = re.compile("[\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]+")
 _IMG = re.compile(r"<img( [^>]*)>")
 _WITH_IMAGES = re.compile(r"<(img|source|video)( [^>]*)>")
@@ -35,7 +36,9 @@ def text_of(html: str) -> str:
     # NUL marks the ends of blocks: sanitised HTML never holds one.
     marked = _BLOCK.sub("\0", _BETWEEN_WORDS.sub(" ", html))
     text = unescape(_TAG.sub("", _RUBY_READING.sub("", marked)))
-    return "\n".join([line for block in text.split("\0") if (line := " ".join(block.split()))])
+    for space in "\n\r\t\f\xa0":
+        text = text.replace(space, " ")
+    return "\n".join(filter(None, map(str.strip, _SPACES.sub(" ", text).split("\0"))))
 
 
 def excerpt(text: str, limit: int = 300) -> str:
@@ -48,7 +51,8 @@ def reading_minutes(text: str) -> int:
     if not text.strip():
         return 0
     words = text.count(" ") + text.count("\n") + 1
-    characters = 0 if text.isascii() else sum(map(len, _CJK.findall(text)))
+    is_mostly_ascii = len(text.encode("ascii", "ignore")) > 0.98 * len(text)
+    characters = 0 if is_mostly_ascii else sum(map(len, _CJK.findall(text)))
     return ceil(words / _WORDS_A_MINUTE + characters / _CJK_CHARACTERS_A_MINUTE)
 
 

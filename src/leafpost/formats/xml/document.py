@@ -13,11 +13,12 @@ Element = etree._Element
 _PROLOG_PART = re.compile(
     r"""<!--.*?(?:-->|\Z)
     | <(?P<verbatim>script|style|textarea|xmp)\b .*? (?:</(?P=verbatim)|\Z)
-    | (?P<page> <!doctype\s+html | <(?:html|head|body)[\s>] )
+    | (?P<page> <!doctype\s+html | <html[\s>] )
     | (?P<restart> <\?xml\s | </html> )
     | <(?:[\w.-]++:)? (?P<name>[\w.-]++) (?=[\s/>]|\Z)""",
     re.DOTALL | re.IGNORECASE | re.VERBOSE,
 )
+_PAGE_STARTS = ("html", "head", "body", "meta", "title", "link", "div", "p", "h1", "br")
 
 
 def read_xml(text: str, vocabulary: Vocabulary) -> Element:
@@ -53,28 +54,30 @@ def local_name(element: Element) -> str:
 
 
 def _root_position(text: str, vocabulary: Vocabulary) -> int:
-    in_page = saw_page = False
-    first_name = None
+    in_page = False
+    first_name = ""
     for part in _PROLOG_PART.finditer(text):
-        if part["page"]:
-            in_page = saw_page = True
-        elif part["restart"]:
+        name = "html" if part["page"] else part["name"]
+        if part["restart"]:
             in_page = False
-        elif part["name"] and not in_page:
-            if part["name"].lower() in vocabulary.roots:
+        elif name and not in_page:
+            if name.lower() in vocabulary.roots:
                 return part.start()
-            first_name = first_name or part["name"]
-    if not text.strip():
-        raise vocabulary.error(f"The {vocabulary.noun} is empty.")
-    if saw_page or (first_name or "").lower() in ("meta", "title", "link", "div", "p", "h1", "br"):
-        raise vocabulary.error(f"This is a web page, not {vocabulary.a_noun}.")
-    if not text.lstrip().startswith("<"):
-        raise vocabulary.error(f"This is not {vocabulary.a_noun}: it is not XML.")
-    if first_name is None:
-        raise vocabulary.error(f"The {vocabulary.noun} is cut short: it ends before its first element.")
-    raise vocabulary.error(
-        f"This is not {vocabulary.a_noun}: it is XML that starts with <{first_name[:40]}>."
-    )
+            in_page = name == "html"
+            first_name = first_name or name
+    raise vocabulary.error(_why_no_root(text.strip(), first_name, vocabulary))
+
+
+def _why_no_root(text: str, first_name: str, vocabulary: Vocabulary) -> str:
+    if not text:
+        return f"The {vocabulary.noun} is empty."
+    if first_name.lower() in _PAGE_STARTS:
+        return f"This is a web page, not {vocabulary.a_noun}."
+    if not text.startswith("<"):
+        return f"This is not {vocabulary.a_noun}: it is not XML."
+    if not first_name:
+        return f"The {vocabulary.noun} is cut short: it ends before its first element."
+    return f"This is not {vocabulary.a_noun}: it is XML that starts with <{first_name[:40]}>."
 
 
 def _parse(body: str, *, lenient: bool = False) -> Element:

@@ -16,6 +16,7 @@ _TOKEN = re.compile(
 _TAG_END = re.compile(r"[^<>]*+(>?)")
 _CDATA_SECTION = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 _FIRST_TAG = re.compile(r"(<|&lt;)/?[A-Za-z]")
+_LOOSE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#x27);)")
 _NEVER_CLOSED = frozenset({"br", "hr", "img", "input", "meta", "wbr", "col", "enclosure"})
 _CLOSED_BY_SIBLING = frozenset({"p", "li", "dt", "dd", "td", "th", "tr"})
 
@@ -51,7 +52,7 @@ class _Repair:
                 document = "".join(self._output)
                 if document.startswith("<"):
                     return document
-                break  # Not even the root's start tag was whole.
+                break  # The root's name is none that XML allows.
         noun = self._vocabulary.noun
         raise self._vocabulary.error(f"The {noun} is cut short: it ends before its closing tag.")
 
@@ -61,20 +62,20 @@ class _Repair:
         end = _TAG_END.match(self._body, self._position)
         assert end is not None
         is_record = folded in self._vocabulary.records
-        if not end[1] and not is_record:
+        if not end[1] and not is_record and self._open:
             self._output.append(_as_text(f"<{name}{self._body[after_name : self._position]}"))
             return
-        self._position = end.end()
+        self._position += len(end[0].rstrip())
         if (is_record and not self._vocabulary.leaf_attribute) or (
             folded in _CLOSED_BY_SIBLING and self._open_folded[-1:] == [folded]
         ):
             self._close(folded)
         tag = name + "".join(f' {key}="{value}"' for key, value in attributes.items())
-        if end[0].removesuffix(">").rstrip().endswith("/") or folded in _NEVER_CLOSED:
+        if (end[1] and end[0][:-1].rstrip().endswith("/")) or folded in _NEVER_CLOSED:
             self._output.append(f"<{tag}/>")
         elif is_record and self._vocabulary.leaf_attribute in [key.lower() for key in attributes]:
             self._output.append(f"<{tag}/>")
-            self._skip_end_tag(name)
+            self._skip_own_end_tag(name, after_name)
         else:
             self._push(name, tag)
             if folded in self._vocabulary.texts and "xhtml" not in attributes.get("type", ""):
@@ -104,9 +105,16 @@ class _Repair:
             attributes.setdefault(found["name"], _as_text(value).replace('"', "&quot;"))
         return attributes
 
-    def _skip_end_tag(self, name: str) -> None:
-        if end := re.compile(rf"\s*+</{name}\s*+>", re.IGNORECASE).match(self._body, self._position):
-            self._position = end.end()
+    def _skip_own_end_tag(self, name: str, start: int) -> None:
+        """An end tag that is indented less is the parent's: the start tag only lacked its slash."""
+        end = re.compile(rf"(\s*+)</{name}\s*+>", re.IGNORECASE).match(self._body, self._position)
+        if end is None:
+            return
+        if "\n" in end[1]:
+            line = self._body[self._body.rfind("\n", 0, start) + 1 : start]
+            if len(end[1].rpartition("\n")[2]) < len(line) - len(line.lstrip()):
+                return
+        self._position = end.end()
 
     def _text_content(self, folded: str) -> None:
         """Take everything up to the element's end tag as its text, if that tag is within the record."""
@@ -143,7 +151,8 @@ def _attribute_pattern(record_tag: str) -> re.Pattern[str]:
 
 
 def _as_text(text: str) -> str:
-    return text.replace("<", "&lt;").replace(">", "&gt;")
+    # References were left alone in what looked like a comment or CDATA, but may prove to be an attribute.
+    return _LOOSE_AMPERSAND.sub("&amp;", text).replace("<", "&lt;").replace(">", "&gt;")
 
 
 def _as_escaped_html(content: str) -> str:

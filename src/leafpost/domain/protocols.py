@@ -1,6 +1,9 @@
 """What features ask of parts whose make they should not know."""
 
-from typing import Protocol
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from leafpost.domain.events import Event, StoredEvent
 
 
 class Packer(Protocol):
@@ -9,3 +12,11 @@ class Packer(Protocol):
     def pack(self, plaintext: bytes, context: str) -> bytes: ...
 
     def unpack(self, sealed: bytes, context: str) -> bytes: ...
+
+
+class Publisher(Protocol):
+    def publish(self, connection: Any, user_id: int, event: Event) -> None:
+        """Record the event in the caller's transaction. Receivers hear of it after the commit."""
+
+    def subscribe(self, receiver: Callable[[StoredEvent], None]) -> None:
+        """Hear every event, also those of other processes, on the event loop."""

@@ -43,6 +43,11 @@ class Cache(Generic[K, V]):
                 return value
         return await asyncio.shield(self._loads.get(key) or self._start(key, loader, is_refresh=False))
 
+    def peek(self, key: K) -> V | None:
+        """The value if it is fresh, without loading it."""
+        entry = None if self._store is None else self._store.get(key)[0]
+        return entry[0] if entry and self._clock() - entry[1] < self._ttl else None
+
     def set(self, key: K, value: V) -> None:
         self._loads.pop(key, None)
         if self._store is None:

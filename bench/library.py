@@ -1,0 +1,86 @@
+"""Generated feeds, served from loopback, to fill a server of any size through its own import."""
+
+import random
+import time
+from contextlib import ExitStack, contextmanager
+from email.utils import formatdate
+from html import escape
+from itertools import accumulate
+
+from tests.support.site import PNG, Site, folder, opml, outline
+
+_SITES, _FOLDERS, _WORDS = 20, 12, 30_000
+_DAY = 86_400
+
+
+class Prose:
+    """Made-up words whose frequencies follow Zipf's law."""
+
+    def __init__(self, seed: int) -> None:
+        chance = random.Random(seed)
+        syllables = [c + v for c in "bcdfghlmnprstvw" for v in ("a", "e", "i", "o", "u", "en", "ar")]
+        made = ("".join(chance.choices(syllables, k=1 + min(n // 40, 1) + n % 2)) for n in range(2 * _WORDS))
+        self.vocabulary = list(dict.fromkeys(made))[:_WORDS]
+        weights = list(accumulate(1 / rank for rank in range(1, len(self.vocabulary) + 1)))
+        self._stream = chance.choices(self.vocabulary, cum_weights=weights, k=1_000_000)
+
+    def words(self, chance: random.Random, low: int, high: int) -> str:
+        start = chance.randrange(len(self._stream) - high)
+        return " ".join(self._stream[start : start + chance.randint(low, high)]).capitalize()
+
+    def body(self, chance: random.Random) -> str:
+        count = min(60, 1 + int(chance.lognormvariate(1.5, 0.9)))
+        paragraphs = [f"<p>{self.words(chance, 30, 80)}.</p>" for _ in range(count)]
+        if chance.random() < 0.4:
+            paragraphs.insert(
+                1, f'<img src="/picture.png?{chance.randrange(10**6)}" width="800" height="450" alt="">'
+            )
+        return "".join(paragraphs)
+
+
+class Publishers:
+    """Each call of `publish_more` adds an item to every feed."""
+
+    def __init__(self, sites: list[Site], feeds: int, items: int, seed: int) -> None:
+        self.prose = Prose(seed)
+        self._items, self._seed, self._started = items, seed, int(time.time())
+        self.urls = []
+        for number in range(feeds):
+            site = sites[number % len(sites)]
+            site["/picture.png"] = site["/favicon.ico"] = PNG
+            site[f"/{number}.xml"] = lambda _, number=number, site=site: self._feed(number, site)
+            self.urls.append(site.url(f"/{number}.xml"))
+        self._more = 0
+
+    def publish_more(self) -> None:
+        self._more += 1
+
+    def opml(self) -> bytes:
+        return opml(
+            *(folder(f"Folder {n + 1}", *map(outline, self.urls[n::_FOLDERS])) for n in range(_FOLDERS))
+        )
+
+    def _feed(self, number: int, site: Site) -> str:
+        gap = random.Random(number).choice((_DAY // 24, _DAY // 4, _DAY, 7 * _DAY))
+        items = []
+        for position in range(-self._more, self._items):
+            chance = random.Random(f"{self._seed} {number} {position}")
+            published = self._started - max(position, 0) * gap - chance.randrange(gap)
+            items.append(
+                f"<item><title>{self.prose.words(chance, 4, 11)}</title><link>{site.origin}/{number}/{position}</link>"
+                f"<pubDate>{formatdate(published, usegmt=True)}</pubDate>"
+                f"<description>{escape(self.prose.body(chance))}</description></item>"
+            )
+        head = f"<title>Journal {number}</title><link>{site.origin}/</link>"
+        return f'<rss version="2.0"><channel>{head}{"".join(items)}</channel></rss>'
+
+
+@contextmanager
+def publishers(feeds: int, items: int, seed: int = 1):
+    with ExitStack() as stack:
+        yield Publishers([stack.enter_context(Site()) for _ in range(_SITES)], feeds, items, seed)
+
+
+def fill(client, published: Publishers) -> None:
+    answer = client.import_opml(published.opml(), timeout=3_600)
+    assert answer.json()["data"]["imported"] == len(published.urls), answer.text

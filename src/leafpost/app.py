@@ -1,0 +1,137 @@
+"""The one place where objects are built and wired. They are closed in the reverse order."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
+
+from leafpost.config import Settings
+from leafpost.domain.clock import Clock, system_clock
+from leafpost.domain.errors import SetupError
+from leafpost.features.accounts.sign_in import SignIn
+from leafpost.features.accounts.sign_up import SignUp
+from leafpost.features.accounts.tokens import Tokens
+from leafpost.features.accounts.users import Users
+from leafpost.features.catalogue import Features
+from leafpost.features.feeds.categories import Categories
+from leafpost.features.feeds.checking import Checker
+from leafpost.features.feeds.discovery import Discovery
+from leafpost.features.feeds.editing import Editing
+from leafpost.features.feeds.health import Health
+from leafpost.features.feeds.icons import Icons
+from leafpost.features.feeds.ingest import Ingest
+from leafpost.features.feeds.listing import SubscriptionList
+from leafpost.features.feeds.moves import Moves
+from leafpost.features.feeds.refreshing import Refreshing
+from leafpost.features.feeds.sources import Sources
+from leafpost.features.feeds.subscribing import Subscribing
+from leafpost.features.feeds.sweeping import Sweeping
+from leafpost.features.library.counters import Counters
+from leafpost.features.library.delivery import Delivery
+from leafpost.features.library.finding import Finder
+from leafpost.features.library.images import ImageProxy
+from leafpost.features.library.lists import Lists
+from leafpost.features.library.mark_all import MarkAll
+from leafpost.features.library.marks import Marks
+from leafpost.features.library.purging import Purging
+from leafpost.features.library.settling import Settling
+from leafpost.features.modules.modules import Modules
+from leafpost.features.transfer.erasure import Erasure
+from leafpost.features.transfer.opml import OpmlTransfer
+from leafpost.infra.bus import Bus
+from leafpost.infra.crypto import Keyring, Passwords, Signer
+from leafpost.infra.db.opening import open_database
+from leafpost.infra.fetch import Fetcher, FetchSettings
+from leafpost.infra.jobs import Jobs
+from leafpost.infra.outbox import Outbox
+from leafpost.infra.pool import Pool, trim_memory
+from leafpost.infra.ratelimit import RateLimiter
+from leafpost.infra.signing_keys import signing_key
+
+
+@asynccontextmanager
+async def open_features(settings: Settings, clock: Clock = system_clock) -> AsyncIterator[Features]:
+    folder = _data_folder(settings)
+    packer = Keyring(settings.keyset or None, folder / "keyset.json")
+    packer.check()
+    async with AsyncExitStack() as closing:
+        db = open_database(settings.database_url or folder / "leafpost.db")
+        closing.push_async_callback(db.close)
+        fetcher = Fetcher(FetchSettings(settings.fetch_allow_private_networks, settings.fetch_proxy or None))
+        pool = Pool(on_idle=trim_memory)
+        limiter = RateLimiter(settings.rate_limiter_enabled)
+        bus = Bus(db, clock)
+        jobs = Jobs(db, bus, clock)
+
+        passwords = Passwords()
+        users = Users(db, passwords, clock)
+        tokens = Tokens(db, settings.session_ttl, clock)
+        sign_in = SignIn(db, tokens, passwords, limiter)
+
+        delivery = Delivery(bus, clock)
+        settling = Settling(db, jobs, bus)
+        purging = Purging(db, bus)
+
+        sources = Sources(db, packer, clock)
+        health = Health(db, sources, bus, settings.poll_min_interval, clock)
+        moves = Moves(db, delivery, settling, health, bus)
+        checker = Checker(
+            fetcher, sources, Ingest(db, pool, sources, health, delivery, clock), health, moves, clock
+        )
+        discovery = Discovery(db, fetcher, pool, limiter)
+        categories = Categories(db, settling, bus, clock)
+        subscriptions = SubscriptionList(db)
+        subscribing = Subscribing(db, sources, checker, health, moves, discovery, settling, bus, clock)
+        sweeping = Sweeping(db, purging, clock)
+
+        concurrency = settings.fetch_concurrency
+        features = Features(
+            db=db,
+            bus=bus,
+            jobs=jobs,
+            outbox=Outbox(db, {}, clock),
+            limiter=limiter,
+            users=users,
+            tokens=tokens,
+            sign_in=sign_in,
+            sign_up=SignUp(db, users, sign_in, limiter, settings.registration_enabled),
+            modules=Modules(db, bus),
+            lists=Lists(db),
+            finder=Finder(db),
+            counters=Counters(db),
+            marks=Marks(db, bus, clock),
+            mark_all=MarkAll(db, jobs, bus, clock),
+            settling=settling,
+            purging=purging,
+            images=ImageProxy(fetcher, Signer(await signing_key(db, "images"))),
+            categories=categories,
+            subscriptions=subscriptions,
+            subscribing=subscribing,
+            editing=Editing(db, moves, settling, bus, clock),
+            refreshing=Refreshing(db, sources, checker, health, jobs, concurrency),
+            discovery=discovery,
+            icons=Icons(db, fetcher, pool, health, clock),
+            sweeping=sweeping,
+            opml=OpmlTransfer(
+                db, jobs, pool, packer, limiter, categories, subscribing, subscriptions, concurrency
+            ),
+            erasure=Erasure(db, jobs, purging, sweeping),
+        )
+        closing.callback(discovery.close)
+        closing.callback(features.icons.close)
+        for part in (
+            *(pool, fetcher, sources.leases, health, tokens, features.modules, features.marks),
+            *(features.outbox, features.refreshing, jobs),
+        ):
+            closing.push_async_callback(part.close)
+        yield features
+
+
+def _data_folder(settings: Settings) -> Path:
+    folder = settings.data_folder
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise SetupError(
+            f"DATA_DIR ({folder}) cannot be created: {error.strerror}. Name another folder."
+        ) from error
+    return folder

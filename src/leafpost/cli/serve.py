@@ -1,0 +1,30 @@
+import click
+
+from leafpost.cli.running import config_option, settings_from
+
+
+@click.command()
+@click.option("--host", metavar="ADDRESS", help="Listen here.  [default: 127.0.0.1]")
+@click.option("--port", type=click.IntRange(1, 65535), metavar="PORT", help="[default: 4000]")
+@click.option("--no-worker", is_flag=True, help="Leave polling and housekeeping to `leafpost worker`.")
+@config_option
+def serve(host: str | None, port: int | None, no_worker: bool, config: str | None) -> None:
+    """Run the web app, the APIs and the worker."""
+    settings = settings_from(config)
+
+    from leafpost.cli.service import run_service
+    from leafpost.web.server import listen
+
+    with listen(host or settings.listen_host, port or settings.port) as listener:
+        run_service(settings, listener, has_worker=not no_worker)
+
+
+@click.command()
+@config_option
+def worker(config: str | None) -> None:
+    """Poll feeds and do the housekeeping, without serving."""
+    settings = settings_from(config)
+
+    from leafpost.cli.service import run_service
+
+    run_service(settings, None, has_worker=True)

@@ -1,0 +1,99 @@
+"""The long-running process: the server, the worker or both, until a signal stops it."""
+
+import asyncio
+import gc
+import logging
+import os
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
+
+import click
+import uvloop
+
+from leafpost.app import open_features
+from leafpost.config import Settings
+from leafpost.domain.clock import Clock, system_clock
+from leafpost.features.catalogue import Features
+from leafpost.infra.logs import log_as_json
+from leafpost.infra.pool import trim_memory
+from leafpost.infra.ratelimit import Rate
+from leafpost.web.app import create_web
+from leafpost.web.server import serve_until
+from leafpost.web.settings import WebSettings
+from leafpost.worker.worker import following_events, working
+
+log = logging.getLogger(__name__)
+
+_STOP_WITHIN_SECONDS = 14
+
+
+def run_service(settings: Settings, listener: socket.socket | None, *, has_worker: bool) -> None:
+    async def announce(features: Features) -> None:
+        if listener:
+            click.echo(_greeting(settings, listener, await features.sign_up.new_setup_secret()))
+        # What start-up made lives for ever, so the collector need not look at it again.
+        trim_memory()
+        gc.freeze()
+
+    async def run() -> None:
+        stop = asyncio.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, _begin_stopping, stop)
+        await provide_service(settings, listener, has_worker, stop, announce)
+
+    log_as_json(settings.log_level)
+    # A request that needs the interpreter back from the writer thread waits this long at most.
+    sys.setswitchinterval(0.001)
+    uvloop.run(run())
+    log.info("stopped")
+
+
+async def provide_service(
+    settings: Settings,
+    listener: socket.socket | None,
+    has_worker: bool,
+    stop: asyncio.Event,
+    on_ready: Callable[[Features], Awaitable[None]],
+    clock: Clock = system_clock,
+) -> None:
+    async with AsyncExitStack() as running:
+        features = await running.enter_async_context(open_features(settings, clock))
+        await running.enter_async_context(following_events(features))
+        if has_worker:
+            await running.enter_async_context(working(features, settings.retention_days, clock))
+        web = create_web(features, web_settings(settings)) if listener else None
+        await on_ready(features)
+        await (serve_until(stop, web, listener) if web and listener else stop.wait())
+
+
+def web_settings(settings: Settings) -> WebSettings:
+    rate = Rate(settings.rate_limiter_burst, settings.rate_limiter_rps)
+    return WebSettings(
+        settings.base_url.rstrip("/"), settings.env, settings.trusted_proxy_count, settings.hsts_max_age, rate
+    )
+
+
+def _greeting(settings: Settings, listener: socket.socket, setup_secret: str | None) -> str:
+    host, port = listener.getsockname()[:2]
+    host = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    address = settings.base_url.rstrip("/") or f"http://{host}:{port}"
+    greeting = f"Leafpost is running at {address}"
+    if setup_secret:
+        greeting += (
+            f"\nCreate your account with this one-time link:\n\n    {address}/setup?token={setup_secret}\n"
+        )
+    return greeting
+
+
+def _begin_stopping(stop: asyncio.Event) -> None:
+    if not stop.is_set():
+        log.info("stopping")
+        stop.set()
+        # Whatever was acknowledged is on disk, and jobs resume, so a stop that hangs can be cut short.
+        deadline = threading.Timer(_STOP_WITHIN_SECONDS, os._exit, [1])
+        deadline.daemon = True
+        deadline.start()

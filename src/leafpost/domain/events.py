@@ -1,0 +1,57 @@
+"""What happened to a user's data. An event carries the new state, so receiving it twice is harmless."""
+
+from typing import Any, ClassVar
+
+from msgspec import Struct
+
+
+class Event(Struct):
+    subject: ClassVar[str]
+
+
+class StoredEvent(Struct, frozen=True):
+    id: int
+    user_id: int
+    subject: str
+    payload: str
+    """The event as JSON."""
+
+
+class ArticlesAdded(Event):
+    subject: ClassVar[str] = "articles.added"
+    feed_id: int
+    category_id: int | None
+    count: int
+    unread: int
+    max_id: int
+
+
+class MarkedArticle(Struct):
+    id: int
+    is_read: bool
+    is_favorite: bool
+
+
+class ArticlesMarked(Event):
+    subject: ClassVar[str] = "articles.marked"
+    articles: list[MarkedArticle]
+
+
+class ArticlesChanged(Event):
+    """Too many articles changed to list them."""
+
+    subject: ClassVar[str] = "articles.changed"
+
+
+class FeedsChanged(Event):
+    subject: ClassVar[str] = "feeds.changed"
+
+
+class JobProgress(Event):
+    subject: ClassVar[str] = "job.progress"
+    job: Any
+
+
+class ModuleChanged(Event):
+    subject: ClassVar[str] = "module.changed"
+    module: Any

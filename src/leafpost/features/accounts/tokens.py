@@ -1,0 +1,216 @@
+"""Sessions, remember-me tokens and Bearer tokens: random, stored hashed, and ended by idleness."""
+
+import base64
+import hashlib
+import logging
+import secrets
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+from sqlalchemy import bindparam, delete, insert, or_, select, update
+
+from leafpost.domain.clock import MINUTE, Clock, moment
+from leafpost.domain.errors import NotFoundError, UnavailableError
+from leafpost.infra.batch import Batcher
+from leafpost.infra.db import Connection, Database, Row, bound
+from leafpost.schema.accounts import tokens, users
+
+log = logging.getLogger(__name__)
+
+Kind = Literal["session", "remember", "bearer"]
+
+_SLIDES_BELOW = 0.9
+_USER_AGENT_CHARACTERS = 300
+
+
+class User(Struct, frozen=True):
+    id: int
+    username: str
+    email: str | None
+    is_admin: bool
+
+
+class Device(Struct, frozen=True):
+    address: str
+    user_agent: str
+
+
+class Caller(Struct, frozen=True):
+    """A user, and the token that proved it."""
+
+    user: User
+    token_id: int
+    kind: Kind
+    parent_id: int | None
+    expires_at: int
+    has_slid: bool = False
+
+    @property
+    def device_id(self) -> int:
+        return self.parent_id or self.token_id
+
+
+class Issued(Struct, frozen=True):
+    id: int
+    secret: str
+    expires_at: int
+
+
+class SignedInDevice(Struct):
+    id: int
+    kind: Kind
+    user_agent: str
+    address: str
+    created_at: datetime
+    last_used_at: datetime
+    is_current: bool
+
+
+class SessionNotFoundError(NotFoundError):
+    code = "SESSION_NOT_FOUND"
+    message = "There is no such session."
+
+
+def new_secret() -> str:
+    return base64.b32encode(secrets.token_bytes(16)).decode().rstrip("=")
+
+
+def hashed(secret: str) -> bytes:
+    return hashlib.sha256(secret.encode(errors="replace")).digest()
+
+
+_INSERT = (
+    insert(tokens)
+    .values(
+        bound("user_id", "parent_id", "kind", "hash", "user_agent", "address"),
+    )
+    .values(created_at=bindparam("now"), last_used_at=bindparam("now"), expires_at=bindparam("expires_at"))
+    .returning(tokens.c.id)
+)
+_FIND = (
+    select(*tokens.c["id", "user_id", "kind", "parent_id", "last_used_at", "expires_at"])
+    .add_columns(users.c.username, users.c.email, users.c.is_admin)
+    .join_from(tokens, users)
+    .where(tokens.c.hash == bindparam("hash"), tokens.c.expires_at > bindparam("now"), ~users.c.is_banned)
+)
+_WITH_PARENT = update(tokens).where(
+    or_(tokens.c.id == bindparam("token_id"), tokens.c.id == bindparam("parent"))
+)
+_SLIDE = _WITH_PARENT.values(bound("expires_at"))
+_TOUCH = update(tokens).where(tokens.c.id == bindparam("token_id")).values(bound("last_used_at"))
+_REVOKE = delete(tokens).where(tokens.c.hash == bindparam("hash"))
+_IS_LIVE = select(tokens.c.id).where(
+    tokens.c.id == bindparam("token_id"), tokens.c.expires_at > bindparam("now")
+)
+
+
+class Tokens:
+    def __init__(self, db: Database, idle_seconds: int, clock: Clock) -> None:
+        self._db = db
+        self._idle_seconds = idle_seconds
+        self._clock = clock
+        self._last_uses: Batcher[int, int] = Batcher(self._store_last_uses)
+
+    def issue(
+        self, connection: Connection, user_id: int, kind: Kind, device: Device, parent_id: int | None = None
+    ) -> Issued:
+        secret, now = new_secret(), self._clock()
+        token_id = connection.scalar(
+            _INSERT,
+            user_id=user_id,
+            parent_id=parent_id,
+            kind=kind,
+            hash=hashed(secret),
+            user_agent=device.user_agent[:_USER_AGENT_CHARACTERS],
+            address=device.address,
+            now=now,
+            expires_at=now + self._idle_seconds,
+        )
+        return Issued(token_id, secret, now + self._idle_seconds)
+
+    async def identify(self, secret: str, kind: Kind) -> Caller | None:
+        """Asks the database every time, so that a sign-out or a ban holds at once in every process."""
+        now = self._clock()
+        row = await self._db.read(_find, hashed(secret), now)
+        if row is None or row.kind != kind:
+            return None
+        if row.last_used_at < now - MINUTE:
+            self._last_uses.add(row.id, now)
+            if row.parent_id:
+                self._last_uses.add(row.parent_id, now)
+        has_slid = row.expires_at - now <= self._idle_seconds * _SLIDES_BELOW and await self._slide(row, now)
+        user = User(row.user_id, row.username, row.email, bool(row.is_admin))
+        expires_at = now + self._idle_seconds if has_slid else row.expires_at
+        return Caller(user, row.id, kind, row.parent_id, expires_at, has_slid)
+
+    async def is_live(self, caller: Caller) -> bool:
+        now = self._clock()
+        return bool(await self._db.read(lambda db: db.scalar(_IS_LIVE, token_id=caller.token_id, now=now)))
+
+    async def reopen_session(self, remembered: str, device: Device) -> tuple[Caller, Issued] | None:
+        parent = await self.identify(remembered, "remember")
+        if parent is None:
+            return None
+        session = await self._db.write(self.issue, parent.user.id, "session", device, parent.token_id)
+        return Caller(parent.user, session.id, "session", parent.token_id, session.expires_at), session
+
+    async def revoke(self, *presented: str | None) -> None:
+        if hashes := [{"hash": hashed(secret)} for secret in presented if secret]:
+            await self._db.write(lambda connection: connection.run_each(_REVOKE, hashes))
+
+    async def revoke_everywhere(self, user_id: int) -> None:
+        await self._db.write(revoke_all, user_id)
+
+    async def revoke_device(self, user_id: int, device_id: int) -> None:
+        statement = delete(tokens).where(tokens.c.user_id == user_id, tokens.c.id == device_id)
+        if not await self._db.write(lambda connection: connection.run(statement)):
+            raise SessionNotFoundError
+
+    async def devices(self, caller: Caller) -> list[SignedInDevice]:
+        query = (
+            select(tokens)
+            .where(tokens.c.user_id == caller.user.id, tokens.c.parent_id.is_(None))
+            .where(tokens.c.expires_at > self._clock())
+            .order_by(tokens.c.last_used_at.desc(), tokens.c.id.desc())
+        )
+        return [
+            SignedInDevice(
+                row.id,
+                row.kind,
+                row.user_agent,
+                row.address,
+                moment(row.created_at),
+                moment(row.last_used_at),
+                row.id == caller.device_id,
+            )
+            for row in await self._db.read(lambda connection: connection.all(query))
+        ]
+
+    async def forget_expired(self) -> None:
+        expired = delete(tokens).where(tokens.c.expires_at <= self._clock())
+        await self._db.write_bulk(lambda connection: connection.run(expired))
+
+    async def close(self) -> None:
+        await self._last_uses.close()
+
+    async def _slide(self, row: Row, now: int) -> bool:
+        values = {"token_id": row.id, "parent": row.parent_id, "expires_at": now + self._idle_seconds}
+        try:
+            await self._db.write(lambda connection: connection.run(_SLIDE, **values))
+        except UnavailableError as error:  # A full disk must not stop people from reading.
+            log.warning("a session was not extended", extra={"error": error.message})
+            return False
+        return True
+
+    async def _store_last_uses(self, uses: dict[int, int]) -> None:
+        rows = [{"token_id": token_id, "last_used_at": at} for token_id, at in sorted(uses.items())]
+        await self._db.write_bulk(lambda connection: connection.run_each(_TOUCH, rows))
+
+
+def _find(connection: Connection, digest: bytes, now: int) -> Row | None:
+    return connection.first(_FIND, hash=digest, now=now)
+
+
+def revoke_all(connection: Connection, user_id: int, but: int | None = None) -> None:
+    connection.run(delete(tokens).where(tokens.c.user_id == user_id, tokens.c.id != (but or 0)))

@@ -1,0 +1,169 @@
+"""Accounts: making them, their profile, and the operator's powers over them."""
+
+import re
+import uuid
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+from sqlalchemy import bindparam, delete, insert, select, update
+
+from leafpost.domain.clock import Clock, moment
+from leafpost.domain.errors import ConflictError, InvalidFieldError, NotFoundError
+from leafpost.domain.names import clean_name, folded
+from leafpost.features.accounts.tokens import revoke_all
+from leafpost.infra.crypto import Passwords
+from leafpost.infra.db import Connection, Database, DuplicateError, Row
+from leafpost.schema.accounts import setup_links, users
+
+DigestFrequency = Literal["never", "daily", "weekly", "monthly"]
+
+_USERNAME_CHARACTERS = 64
+_PASSWORD_CHARACTERS = range(8, 1025)
+_EMAIL_CHARACTERS = 254
+_EMAIL = re.compile(r'[^\s\x00-\x1f@<>()\[\],;:"\\]+@(?:[^\W_][\w-]*\.)+[^\W_][\w-]*')
+
+
+class Account(Struct):
+    id: int
+    public_id: str
+    username: str
+    email: str | None
+    digest_frequency: DigestFrequency
+    is_admin: bool
+    is_banned: bool
+    created_at: datetime
+
+
+class NewAccount(Struct):
+    username: str
+    password_hash: str
+    email: str | None
+    is_admin: bool
+
+
+class UsernameTakenError(ConflictError):
+    code = "USERNAME_TAKEN"
+    message = "There is already an account with this name."
+
+
+class UserNotFoundError(NotFoundError):
+    code = "USER_NOT_FOUND"
+    message = "There is no account with this name."
+
+
+def check_password(password: str, field: str = "password") -> str:
+    if len(password) not in _PASSWORD_CHARACTERS:
+        low, high = _PASSWORD_CHARACTERS[0], _PASSWORD_CHARACTERS[-1]
+        raise InvalidFieldError(field, f"A password must have {low} to {high} characters.")
+    return password
+
+
+def clean_email(typed: str | None) -> str | None:
+    email = (typed or "").strip()
+    if email and (len(email) > _EMAIL_CHARACTERS or not _EMAIL.fullmatch(email)):
+        raise InvalidFieldError(
+            "email", f"Give a valid e-mail address of at most {_EMAIL_CHARACTERS} characters."
+        )
+    return email or None
+
+
+_BY_ID = select(users).where(users.c.id == bindparam("user_id"))
+BY_NAME = select(users).where(users.c.folded_name == bindparam("name"))
+
+
+class Users:
+    def __init__(self, db: Database, passwords: Passwords, clock: Clock) -> None:
+        self._db = db
+        self._passwords = passwords
+        self._clock = clock
+
+    async def add(
+        self, username: str, password: str, *, email: str | None = None, is_admin: bool = False
+    ) -> Account:
+        return await self._db.write(self.insert, await self.prepare(username, password, email, is_admin))
+
+    async def prepare(self, username: str, password: str, email: str | None, is_admin: bool) -> NewAccount:
+        username, email = clean_name(username, "username", _USERNAME_CHARACTERS), clean_email(email)
+        return NewAccount(username, await self._passwords.hash(check_password(password)), email, is_admin)
+
+    def insert(self, connection: Connection, new: NewAccount) -> Account:
+        # Whichever way the first account comes, the printed links end with it.
+        connection.run(delete(setup_links))
+        statement = insert(users).values(
+            public_id=str(uuid.uuid4()),
+            username=new.username,
+            folded_name=folded(new.username),
+            password_hash=new.password_hash,
+            is_admin=new.is_admin,
+            created_at=self._clock(),
+            **_email_columns(new.email),
+        )
+        try:
+            return _account(connection.first(statement.returning(users)))
+        except DuplicateError as error:
+            raise UsernameTakenError(fields={"username": UsernameTakenError.message}) from error
+
+    async def get(self, user_id: int) -> Account:
+        return _account(await self._db.read(lambda connection: connection.first(_BY_ID, user_id=user_id)))
+
+    async def named(self, username: str) -> Account:
+        name = folded(username.strip())
+        return _account(await self._db.read(lambda connection: connection.first(BY_NAME, name=name)))
+
+    async def all(self) -> list[Account]:
+        rows = await self._db.scan(lambda connection: connection.all(select(users).order_by(users.c.id)))
+        return [_account(row) for row in rows]
+
+    async def set_profile(self, user_id: int, email: str | None, frequency: DigestFrequency) -> Account:
+        email = clean_email(email)
+        if email is None and frequency != "never":
+            raise InvalidFieldError("email", "An e-mail address is needed for anything but “never”.")
+        change = (
+            update(users)
+            .where(users.c.id == user_id)
+            .values(digest_frequency=frequency, **_email_columns(email))
+        )
+        return _account(await self._db.write(lambda connection: connection.first(change.returning(users))))
+
+    async def reset_password(self, user_id: int, password: str) -> None:
+        await self._db.write(store_password, user_id, await self._passwords.hash(check_password(password)))
+
+    async def set_banned(self, user_id: int, is_banned: bool) -> None:
+        await self._db.write(store_ban, user_id, is_banned)
+
+
+def store_password(
+    connection: Connection, user_id: int, password_hash: str, keep_token: int | None = None
+) -> None:
+    connection.run(update(users).where(users.c.id == user_id).values(password_hash=password_hash))
+    revoke_all(connection, user_id, but=keep_token)
+
+
+def store_ban(connection: Connection, user_id: int, is_banned: bool) -> None:
+    connection.run(update(users).where(users.c.id == user_id).values(is_banned=is_banned))
+    if is_banned:
+        revoke_all(connection, user_id)
+
+
+def delete_user(connection: Connection, user_id: int) -> None:
+    connection.run(delete(users).where(users.c.id == user_id))
+
+
+def _email_columns(email: str | None) -> dict[str, str | None]:
+    return {"email": email, "folded_email": email and folded(email)}
+
+
+def _account(row: Row | None) -> Account:
+    if row is None:
+        raise UserNotFoundError
+    return Account(
+        row.id,
+        row.public_id,
+        row.username,
+        row.email,
+        row.digest_frequency,
+        bool(row.is_admin),
+        bool(row.is_banned),
+        moment(row.created_at),
+    )

@@ -1,0 +1,68 @@
+"""Every feature's public object, as the web, the worker and the commands receive them."""
+
+from dataclasses import dataclass
+
+from leafpost.features.accounts.sign_in import SignIn
+from leafpost.features.accounts.sign_up import SignUp
+from leafpost.features.accounts.tokens import Tokens
+from leafpost.features.accounts.users import Users
+from leafpost.features.feeds.categories import Categories
+from leafpost.features.feeds.discovery import Discovery
+from leafpost.features.feeds.editing import Editing
+from leafpost.features.feeds.icons import Icons
+from leafpost.features.feeds.listing import SubscriptionList
+from leafpost.features.feeds.refreshing import Refreshing
+from leafpost.features.feeds.subscribing import Subscribing
+from leafpost.features.feeds.sweeping import Sweeping
+from leafpost.features.library.counters import Counters
+from leafpost.features.library.finding import Finder
+from leafpost.features.library.images import ImageProxy
+from leafpost.features.library.lists import Lists
+from leafpost.features.library.mark_all import MarkAll
+from leafpost.features.library.marks import Marks
+from leafpost.features.library.purging import Purging
+from leafpost.features.library.settling import Settling
+from leafpost.features.modules.modules import Modules
+from leafpost.features.transfer.erasure import Erasure
+from leafpost.features.transfer.opml import OpmlTransfer
+from leafpost.infra.bus import Bus
+from leafpost.infra.db import Database
+from leafpost.infra.jobs import Jobs
+from leafpost.infra.outbox import Outbox
+from leafpost.infra.ratelimit import RateLimiter
+
+
+@dataclass(frozen=True)
+class Features:
+    db: Database
+    bus: Bus
+    jobs: Jobs
+    outbox: Outbox
+    limiter: RateLimiter
+
+    users: Users
+    tokens: Tokens
+    sign_in: SignIn
+    sign_up: SignUp
+    modules: Modules
+
+    lists: Lists
+    finder: Finder
+    counters: Counters
+    marks: Marks
+    mark_all: MarkAll
+    settling: Settling
+    purging: Purging
+    images: ImageProxy
+
+    categories: Categories
+    subscriptions: SubscriptionList
+    subscribing: Subscribing
+    editing: Editing
+    refreshing: Refreshing
+    discovery: Discovery
+    icons: Icons
+    sweeping: Sweeping
+
+    opml: OpmlTransfer
+    erasure: Erasure

@@ -1,0 +1,1 @@
+"""Feeds, fetched once for everyone, and each user's subscriptions and folders."""

@@ -1,0 +1,101 @@
+"""Renaming, moving, pausing, unsubscribing and its Undo."""
+
+from typing import Any
+
+from msgspec import UNSET, Struct, UnsetType
+from sqlalchemy import select, update
+
+from leafpost.domain.clock import DAY, Clock
+from leafpost.domain.errors import InvalidFieldError
+from leafpost.domain.events import FeedsChanged
+from leafpost.domain.names import clean_name
+from leafpost.domain.protocols import Publisher
+from leafpost.features.feeds.moves import Moves
+from leafpost.features.library.selection import check_category
+from leafpost.features.library.settling import Settling
+from leafpost.features.library.values import FeedNotFoundError
+from leafpost.formats.urls import feed_address
+from leafpost.infra.db import Connection, Database, among, lock_users
+from leafpost.infra.jobs import Run
+from leafpost.schema.feeds import subscriptions
+
+UNDO_WINDOW = DAY
+_EMOJI_CHARACTERS = 16
+
+
+class Edit(Struct):
+    name: str | UnsetType | None = UNSET
+    icon: str | UnsetType | None = UNSET
+    category_id: int | UnsetType | None = UNSET
+    is_active: bool | UnsetType = UNSET
+
+    def columns(self) -> dict[str, Any]:
+        """Raises if a value is not valid."""
+        values = {
+            "name": clean_name(self.name) if isinstance(self.name, str) else self.name,
+            "icon": _clean_icon(self.icon) if isinstance(self.icon, str) else self.icon,
+            "category_id": self.category_id,
+            "is_active": self.is_active,
+        }
+        return {column: value for column, value in values.items() if value is not UNSET}
+
+
+class Editing:
+    """Each method passes over stale ids, and fails only if none of them is the user's."""
+
+    def __init__(
+        self, db: Database, moves: Moves, settling: Settling, publisher: Publisher, clock: Clock
+    ) -> None:
+        self._db = db
+        self._moves = moves
+        self._settling = settling
+        self._publisher = publisher
+        self._clock = clock
+
+    async def check(self, user_id: int, edit: Edit) -> None:
+        """Raise now what `edit` would raise."""
+        await self._db.read(check_category, user_id, edit.columns().get("category_id"))
+
+    async def edit(self, user_id: int, ids: list[int], edit: Edit) -> None:
+        if columns := edit.columns():
+            await self._change(user_id, ids, columns, of_removed=False)
+
+    async def unsubscribe(self, user_id: int, ids: list[int]) -> None:
+        await self._change(user_id, ids, {"removed_at": self._clock()}, of_removed=False)
+
+    async def restore(self, user_id: int, ids: list[int]) -> None:
+        await self._change(user_id, ids, {"removed_at": None}, of_removed=True)
+
+    async def _change(self, user_id: int, ids: list[int], columns: dict[str, Any], of_removed: bool) -> None:
+        removed_at = subscriptions.c.removed_at
+        state = removed_at > self._clock() - UNDO_WINDOW if of_removed else removed_at.is_(None)
+        these = (among(subscriptions.c.id, "ids"), subscriptions.c.user_id == user_id, state)
+
+        def change(connection: Connection) -> Run | None:
+            lock_users(connection, (user_id,))
+            before = connection.all(select(subscriptions).where(*these), ids=ids)
+            if not before:
+                raise FeedNotFoundError
+            check_category(connection, user_id, columns.get("category_id"))
+            connection.run(update(subscriptions).where(*these).values(columns), ids=ids)
+            self._publisher.publish(connection, user_id, FeedsChanged())
+            for old in before:
+                if of_removed or (columns.get("is_active") and not old.is_active):
+                    self._moves.catch_up(connection, old.id, old.feed_id)
+            unsettled = [
+                old.id
+                for old in before
+                if "removed_at" in columns or columns.get("category_id", old.category_id) != old.category_id
+            ]
+            return self._settling.record(connection, user_id, unsettled)
+
+        await self._settling.complete(await self._db.write(change))
+
+
+def _clean_icon(typed: str) -> str:
+    icon = typed.strip()
+    if icon.lower().startswith(("http://", "https://")):
+        return feed_address(icon)
+    if len(icon) > _EMOJI_CHARACTERS:
+        raise InvalidFieldError("icon", "An icon is an emoji, or an image's http(s) address.")
+    return clean_name(icon, "icon")

@@ -1,0 +1,125 @@
+"""Storing a feed's new document: articles, links, index, counters and validators together."""
+
+from msgspec import Struct
+from sqlalchemy import select, update
+
+from leafpost.domain.clock import Clock
+from leafpost.features.feeds.health import Health
+from leafpost.features.feeds.schedule import rhythm_of
+from leafpost.features.feeds.sources import THIS_FEED, Sources, load_current_items, store_current_items
+from leafpost.features.library.articles import insert_articles, lookalikes, update_articles
+from leafpost.features.library.delivery import Delivery
+from leafpost.formats.articles import PreparedArticle
+from leafpost.formats.feeds.identity import match_items
+from leafpost.formats.feeds.prepare import PreparedFeed, prepare_feed
+from leafpost.infra.db import Connection, Database, Row, bound
+from leafpost.infra.fetch import Answer
+from leafpost.infra.leases import LeaseLostError
+from leafpost.infra.pool import Pool
+from leafpost.schema.feeds import feeds
+
+# A longer document takes several transactions, so that it holds up nobody's marks. Its validators go
+# in the last: after a crash it is fetched again, and what was stored is recognised.
+_ITEMS_AT_ONCE = 100
+
+_DESCRIBE = (
+    update(feeds)
+    .where(THIS_FEED)
+    .values(bound("title", "site_url", "icon_url", "refresh_hint", "document_hash", "warning"))
+    .values(bound("mean_gap", "newest_item_at", "posts_per_week"))
+)
+
+
+class _Change(Struct):
+    fingerprint: int
+    article: PreparedArticle
+    article_id: int | None
+    """Set for an edit."""
+
+
+class Ingest:
+    def __init__(
+        self, db: Database, pool: Pool, sources: Sources, health: Health, delivery: Delivery, clock: Clock
+    ) -> None:
+        self._db = db
+        self._pool = pool
+        self._health = health
+        self._delivery = delivery
+        self._clock = clock
+        self._still_mine = (
+            select(feeds.c.id).where(THIS_FEED, sources.leases.is_mine).with_for_update(key_share=True)
+        )
+
+    async def store(self, feed: Row, answer: Answer, document_hash: int) -> int:
+        """Ends the feed's lease, and returns how many articles are new."""
+        known = await self._db.read(load_current_items, feed.id)
+        document = await self._pool.run(
+            prepare_feed, answer.body, answer.url, answer.content_type, frozenset(known)
+        )
+        current = {
+            item.fingerprint: known[item.fingerprint] for item in document.items if item.article is None
+        }
+        look = self._db.read if len(document.items) - len(current) <= _ITEMS_AT_ONCE else self._db.scan
+        changes = await look(_changes, feed.id, document, set(current.values()), self._clock())
+
+        starts = range(0, len(changes), _ITEMS_AT_ONCE)
+        *earlier, last = [changes[start : start + _ITEMS_AT_ONCE] for start in starts] or [[]]
+        for part in earlier:
+            current |= await self._db.write_bulk(self._store_items, feed.id, part)
+
+        def finish(connection: Connection) -> None:
+            store_current_items(connection, feed.id, current | self._store_items(connection, feed.id, last))
+            self._describe(connection, feed, answer, document, document_hash)
+
+        await self._db.write_bulk(finish)
+        return sum(change.article_id is None for change in changes)
+
+    def _store_items(self, connection: Connection, feed_id: int, changes: list[_Change]) -> dict[int, int]:
+        if not connection.scalar(self._still_mine, feed_id=feed_id):
+            raise LeaseLostError
+        update_articles(
+            connection, {change.article_id: change.article for change in changes if change.article_id}
+        )
+        new = [change for change in changes if change.article_id is None]
+        ids = insert_articles(connection, feed_id, [change.article for change in new])
+        self._delivery.deliver(connection, feed_id, ids)
+        stored = {change.fingerprint: change.article_id for change in changes if change.article_id}
+        return stored | {change.fingerprint: key for change, key in zip(new, ids, strict=True)}
+
+    def _describe(
+        self, connection: Connection, feed: Row, answer: Answer, document: PreparedFeed, document_hash: int
+    ) -> None:
+        dates = [item.published_at for item in document.items if item.published_at is not None]
+        rhythm = rhythm_of(dates, self._clock())
+        connection.run(
+            _DESCRIBE,
+            feed_id=feed.id,
+            title=document.title or feed.title,
+            site_url=document.site_url,
+            icon_url=document.icon_url,
+            refresh_hint=document.refresh_seconds,
+            document_hash=document_hash,
+            warning=document.warning,
+            mean_gap=rhythm.mean_gap,
+            newest_item_at=rhythm.newest_item_at,
+            posts_per_week=rhythm.posts_per_week,
+        )
+        report = self._health.success(feed, answer, rhythm, document.refresh_seconds)
+        report["is_news"] |= document.title not in ("", feed.title)
+        self._health.store(connection, report)
+
+
+def _changes(
+    connection: Connection, feed_id: int, document: PreparedFeed, unchanged: set[int], now: int
+) -> list[_Change]:
+    """New and edited items, oldest first. Feeds mostly list their newest first, which settles ties."""
+    items = [(item, item.article) for item in reversed(document.items) if item.article]
+    items.sort(key=lambda pair: now if pair[0].published_at is None else min(pair[0].published_at, now))
+    keys = {item.fingerprint: article.keys for item, article in items}
+    stored = lookalikes(connection, feed_id, keys.values()) if keys else {}
+    matches = match_items(
+        keys,
+        {item.fingerprint for item, _ in items if item.has_own_link},
+        {key: found for key, found in stored.items() if key not in unchanged},
+    )
+    return [_Change(item.fingerprint, article, matches.get(item.fingerprint)) for item, article in items]

@@ -1,0 +1,140 @@
+"""Checking feeds: when someone asks, and when they are due."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable
+
+from sqlalchemy import bindparam, select
+
+from leafpost.features.feeds.checking import Checked, Checker
+from leafpost.features.feeds.errors import FeedBusyError, FeedDisabledError
+from leafpost.features.feeds.health import Health
+from leafpost.features.feeds.listing import IS_OWN
+from leafpost.features.feeds.sources import Sources
+from leafpost.features.library.values import FeedNotFoundError
+from leafpost.infra.db import Database, Row
+from leafpost.infra.jobs import Job, Jobs, Run
+from leafpost.infra.tasks import Tasks, in_lanes
+from leafpost.schema.feeds import subscriptions
+
+REFRESH_ALL = "refresh-all"
+FEEDS_PER_HOST = 2
+
+_DUE_AT_ONCE, _DUE_UNDER_WAY = 100, 1_000
+_PROGRESS_SECONDS = 0.25
+
+_OWN = select(*subscriptions.c["id", "feed_id", "is_active"]).where(IS_OWN).order_by(subscriptions.c.id)
+_ONE = _OWN.where(subscriptions.c.id == bindparam("subscription_id"))
+_ACTIVE = _OWN.where(subscriptions.c.is_active)
+
+
+class Refreshing:
+    def __init__(
+        self, db: Database, sources: Sources, checker: Checker, health: Health, jobs: Jobs, concurrency: int
+    ) -> None:
+        self._db = db
+        self._sources = sources
+        self._checker = checker
+        self._health = health
+        self._jobs = jobs
+        self._concurrency = concurrency
+        self._polling_slots = asyncio.Semaphore(concurrency)
+        self._polling = Tasks("polling")
+        self._polled_hosts: Counter[str] = Counter()
+
+    async def refresh(self, user_id: int, subscription_id: int) -> Checked:
+        subscription = await self._db.read(
+            lambda connection: connection.first(_ONE, user_id=user_id, subscription_id=subscription_id)
+        )
+        if subscription is None:
+            raise FeedNotFoundError
+        if not subscription.is_active:
+            raise FeedDisabledError
+        checked = (await self._refresh([subscription]))[subscription_id]
+        if checked.error:
+            raise checked.error
+        return checked
+
+    async def refresh_all(self, user_id: int) -> dict[int, Checked]:
+        """By subscription id."""
+        return await self._refresh(await self._active(user_id))
+
+    async def start_refresh_all(self, user_id: int) -> Job:
+        total = len(await self._active(user_id))
+        run = await self._db.write(
+            lambda connection: self._jobs.create(
+                connection, user_id, REFRESH_ALL, None, total=total, is_listed=True
+            )
+        )
+        self._jobs.start(run, self.run_refresh_all)
+        return run.job
+
+    async def run_refresh_all(self, run: Run) -> dict[str, int]:
+        checked, saved, saved_at = 0, run.job.done, time.monotonic()
+
+        async def save(done: int) -> None:
+            nonlocal saved, saved_at
+            steps, saved, saved_at = max(0, done - saved), max(done, saved), time.monotonic()
+            await self._db.write(self._jobs.advance, run, steps)
+
+        async def count() -> None:
+            nonlocal checked
+            checked += 1
+            if time.monotonic() - saved_at > _PROGRESS_SECONDS:
+                await save(min(checked, run.job.total))
+
+        results = (await self._refresh(await self._active(run.user_id), count)).values()
+        await save(run.job.total)
+        return {
+            "imported_articles": sum(result.new_articles for result in results),
+            "failed": sum(not isinstance(result.error, FeedBusyError | None) for result in results),
+        }
+
+    async def poll_due(self, on_progress: Callable[[], None]) -> None:
+        """Start on the feeds that are due. Those of a host that is still busy wait for a later call."""
+        while self._polled_hosts.total() < _DUE_UNDER_WAY:
+            due = await self._sources.lease_due(_DUE_AT_ONCE, list(self._polled_hosts))
+            if not due:
+                return
+            self._polled_hosts.update(feed.host for feed in due)
+            self._polling.start(self._poll(due, on_progress))
+
+    async def close(self) -> None:
+        await self._polling.close()
+
+    async def _active(self, user_id: int) -> list[Row]:
+        return await self._db.read(lambda connection: connection.all(_ACTIVE, user_id=user_id))
+
+    async def _poll(self, due: list[Row], on_progress: Callable[[], None]) -> None:
+        try:
+            await self._check(due, self._polling_slots, None)
+        finally:
+            self._polled_hosts -= Counter(feed.host for feed in due)
+        on_progress()
+
+    async def _refresh(
+        self, rows: list[Row], after_each: Callable[[], Awaitable[None]] | None = None
+    ) -> dict[int, Checked]:
+        leased = await self._sources.lease([row.feed_id for row in rows])
+        results = await self._check(leased, asyncio.Semaphore(self._concurrency), after_each)
+        return {
+            row.id: results.get(row.feed_id) or Checked(row.feed_id, error=FeedBusyError()) for row in rows
+        }
+
+    async def _check(
+        self, leased: list[Row], slots: asyncio.Semaphore, after_each: Callable[[], Awaitable[None]] | None
+    ) -> dict[int, Checked]:
+        results = {}
+
+        async def check(feed: Row) -> None:
+            results[feed.id] = await self._checker.check(feed)
+            if after_each:
+                await after_each()
+
+        with self._sources.leases.holding(feed.id for feed in leased):
+            await in_lanes(
+                leased, check, lane_of=lambda feed: feed.host, per_lane=FEEDS_PER_HOST, slots=slots
+            )
+            await self._health.flush()
+        return results

@@ -1,0 +1,149 @@
+"""The feeds themselves: their addresses, credentials, leases and current items."""
+
+import hashlib
+import struct
+from collections.abc import Mapping
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+import msgspec
+from msgspec import structs
+from sqlalchemy import bindparam, exists, select, update
+
+from leafpost.domain.clock import Clock
+from leafpost.domain.protocols import Packer
+from leafpost.formats.urls import feed_address, split_credentials
+from leafpost.infra.db import Connection, Database, Row, among, bound, upsert
+from leafpost.infra.fetch import Credentials
+from leafpost.infra.leases import Leases
+from leafpost.schema.feeds import current_items, feeds, subscriptions
+
+_PAIR = struct.Struct("<qq")
+
+IS_FOLLOWED = exists().where(
+    subscriptions.c.feed_id == feeds.c.id, subscriptions.c.is_active, subscriptions.c.removed_at.is_(None)
+)
+THIS_FEED = feeds.c.id == bindparam("feed_id")
+BY_KEY = select(feeds, IS_FOLLOWED.label("is_followed")).where(feeds.c.address_key == bindparam("key"))
+
+_CREATE = upsert(
+    lambda insert: (
+        insert(feeds)
+        .values(bound("address_key", "url", "host", "owner_id", "created_at"))
+        .on_conflict_do_nothing()
+    )
+)
+_SEAL = update(feeds).where(THIS_FEED).values(bound("credentials"))
+_CURRENT = select(current_items.c.packed).where(current_items.c.feed_id == bindparam("feed_id"))
+_STORE_CURRENT = upsert(
+    lambda insert: (
+        insert(current_items)
+        .values(bound("feed_id", "packed"))
+        .on_conflict_do_update(index_elements=["feed_id"], set_=bound("packed"))
+    )
+)
+
+
+class Address(NamedTuple):
+    """A feed with credentials is its subscriber's alone; any other is shared."""
+
+    url: str
+    credentials: Credentials | None
+    owner_id: int | None
+
+    @property
+    def key(self) -> str:
+        return address_key(self.url, self.owner_id)
+
+
+def address_of(user_id: int, typed: str, credentials: Credentials | None) -> Address:
+    url, username, password = split_credentials(feed_address(typed))
+    if (username or password) and not (credentials and credentials.username):
+        credentials = structs.replace(
+            credentials or Credentials(), username=username or "", password=password
+        )
+    if credentials is None or not any(structs.astuple(credentials)):
+        return Address(url, None, None)
+    credentials.check()
+    return Address(url, credentials, user_id)
+
+
+def address_key(url: str, owner_id: int | None) -> str:
+    return hashlib.sha256(f"{owner_id} {url}".encode()).hexdigest()[:32]
+
+
+def host_of(url: str) -> str:
+    return urlsplit(url).netloc
+
+
+class Sources:
+    def __init__(self, db: Database, packer: Packer, clock: Clock) -> None:
+        self._db = db
+        self._packer = packer
+        self._clock = clock
+        self.leases = Leases(db, feeds, clock)
+        self._take = self.leases.taking(select(feeds.c.id).where(among(feeds.c.id, "ids"))).returning(feeds)
+        self._take_by_key = self.leases.taking(
+            select(feeds.c.id).where(feeds.c.address_key == bindparam("key"))
+        )
+        self._take_by_key = self._take_by_key.returning(feeds)
+        due = (
+            select(feeds.c.id)
+            .where(feeds.c.next_check_at <= bindparam("now"), IS_FOLLOWED, ~among(feeds.c.host, "but_hosts"))
+            .order_by(feeds.c.next_check_at)
+            .limit(bindparam("limit"))
+        )
+        self._take_due = self.leases.taking(due).returning(feeds)
+
+    async def lease(self, feed_ids: list[int]) -> list[Row]:
+        """Those of the feeds that nobody else is working on."""
+        return await self._db.write(
+            lambda connection: connection.all(self._take, ids=feed_ids, **self.leases.times())
+        )
+
+    async def lease_due(self, limit: int, but_hosts: list[str]) -> list[Row]:
+        return await self._db.write_bulk(
+            lambda connection: connection.all(
+                self._take_due, limit=limit, but_hosts=but_hosts, **self.leases.times()
+            )
+        )
+
+    async def lease_address(self, address: Address) -> Row | None:
+        """Creates the feed if it is new. One that nobody comes to follow is swept a day later."""
+
+        def lease(connection: Connection) -> Row | None:
+            connection.run(
+                _CREATE,
+                address_key=address.key,
+                url=address.url,
+                host=host_of(address.url),
+                owner_id=address.owner_id,
+                created_at=self._clock(),
+            )
+            return connection.first(self._take_by_key, key=address.key, **self.leases.times())
+
+        return await self._db.write(lease)
+
+    def seal(self, connection: Connection, feed_id: int, credentials: Credentials) -> None:
+        sealed = self._packer.pack(msgspec.json.encode(credentials), _context(feed_id))
+        connection.run(_SEAL, feed_id=feed_id, credentials=sealed)
+
+    def credentials_of(self, feed: Row) -> Credentials | None:
+        if feed.credentials is None:
+            return None
+        return msgspec.json.decode(self._packer.unpack(feed.credentials, _context(feed.id)), type=Credentials)
+
+
+def _context(feed_id: int) -> str:
+    return f"feeds/{feed_id}/credentials"
+
+
+def load_current_items(connection: Connection, feed_id: int) -> dict[int, int]:
+    """Article ids by fingerprint."""
+    return dict(_PAIR.iter_unpack(connection.scalar(_CURRENT, feed_id=feed_id) or b""))
+
+
+def store_current_items(connection: Connection, feed_id: int, items: Mapping[int, int]) -> None:
+    connection.run(
+        _STORE_CURRENT, feed_id=feed_id, packed=b"".join(_PAIR.pack(*pair) for pair in items.items())
+    )

@@ -1,0 +1,91 @@
+"""Clearing away what nobody has any more."""
+
+from itertools import groupby
+
+from sqlalchemy import delete, exists, func, select, update
+
+from leafpost.domain.clock import DAY, Clock
+from leafpost.features.feeds.editing import UNDO_WINDOW
+from leafpost.features.feeds.sources import load_current_items
+from leafpost.features.library.articles import IS_UNLINKED, discard_unlinked
+from leafpost.features.library.purging import Purging
+from leafpost.infra.db import Connection, Database, lock_users
+from leafpost.schema.feeds import current_items, feeds, subscriptions
+from leafpost.schema.library import articles, links
+
+_CHUNK = 100
+_HAS_SUBSCRIBER = exists().where(subscriptions.c.feed_id == feeds.c.id)
+
+
+class Sweeping:
+    def __init__(self, db: Database, purging: Purging, clock: Clock) -> None:
+        self._db = db
+        self._purging = purging
+        self._clock = clock
+
+    async def unsubscribed(self) -> None:
+        """Once Undo is no longer offered."""
+        query = select(*subscriptions.c["id", "user_id", "removed_at"]).where(
+            subscriptions.c.removed_at <= self._clock() - UNDO_WINDOW,
+            # What is left of the others is kept articles.
+            (subscriptions.c.total == 0) | (subscriptions.c.delivered_up_to > 0),
+        )
+        for row in await self._db.scan(lambda connection: connection.all(query)):
+            await self._purging.unsubscribed(row.user_id, row.id, row.removed_at)
+            await self._db.write_bulk(_retire, row.user_id, row.id, row.removed_at)
+
+    async def unfollowed_feeds(self, of_owner: int | None = None) -> None:
+        """Those that have been left alone for a day, or at once the private ones of a deleted user."""
+        is_stale = func.coalesce(feeds.c.checked_at, feeds.c.created_at) < self._clock() - DAY
+        query = select(feeds.c.id).where(
+            ~_HAS_SUBSCRIBER,
+            feeds.c.lease_until < self._clock(),
+            is_stale if of_owner is None else feeds.c.owner_id == of_owner,
+        )
+        for feed_id in await self._db.scan(lambda connection: connection.scalars(query)):
+            while await self._db.write_bulk(_dismantle_some, feed_id):
+                pass
+
+    async def unlinked_articles(self) -> None:
+        """They become tombstones, unless the feed still lists them: a new subscriber will want those."""
+        query = (
+            select(articles.c.feed_id, articles.c.id)
+            .where(articles.c.body_id.is_not(None), IS_UNLINKED)
+            .order_by(articles.c.feed_id)
+        )
+        rows = await self._db.scan(lambda connection: connection.all(query))
+        for feed_id, of_feed in groupby(rows, lambda row: row.feed_id):
+            current = set((await self._db.read(load_current_items, feed_id)).values())
+            ids = [row.id for row in of_feed if row.id not in current]
+            for start in range(0, len(ids), _CHUNK):
+                await self._db.write_bulk(_bury, feed_id, ids[start : start + _CHUNK])
+
+
+def _retire(connection: Connection, user_id: int, subscription_id: int, removed_at: int) -> None:
+    lock_users(connection, (user_id,))
+    this = (subscriptions.c.id == subscription_id, subscriptions.c.removed_at == removed_at)
+    connection.run(
+        delete(subscriptions).where(*this, ~exists().where(links.c.subscription_id == subscription_id))
+    )
+    # Subscribing again then brings the current items, as it does for anyone.
+    connection.run(update(subscriptions).where(*this).values(delivered_up_to=0))
+
+
+def _bury(connection: Connection, feed_id: int, ids: list[int]) -> None:
+    current = set(load_current_items(connection, feed_id).values())
+    discard_unlinked(connection, [key for key in ids if key not in current], leave_tombstones=True)
+
+
+def _dismantle_some(connection: Connection, feed_id: int) -> bool:
+    this = feeds.c.id == feed_id
+    forgotten = {"etag": None, "last_modified": None, "document_hash": None, "credentials": None}
+    if not connection.run(update(feeds).where(this, ~_HAS_SUBSCRIBER).values(forgotten)):
+        return False
+    connection.run(delete(current_items).where(current_items.c.feed_id == feed_id))
+    ids = connection.scalars(
+        select(articles.c.id).where(articles.c.feed_id == feed_id, IS_UNLINKED).limit(_CHUNK)
+    )
+    discard_unlinked(connection, ids, leave_tombstones=False)
+    # It stays while a subscription that has moved on still holds some of its articles.
+    connection.run(delete(feeds).where(this, ~exists().where(articles.c.feed_id == feed_id)))
+    return len(ids) == _CHUNK

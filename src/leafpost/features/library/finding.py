@@ -1,0 +1,110 @@
+"""Search within a user's articles."""
+
+from functools import cache
+from typing import Any
+
+from sqlalchemy import Select, bindparam, func, select
+
+from leafpost.features.library.cursors import (
+    Cursor,
+    cursor_of,
+    cursor_parameters,
+    in_order,
+    pagination,
+    past_cursor,
+)
+from leafpost.features.library.loading import fields_of, rows_with_bodies
+from leafpost.features.library.selection import NEWEST_ID, Shape, of_links, resolve
+from leafpost.features.library.values import FoundArticle, Pagination, Paging, SearchOrder, Selection
+from leafpost.features.search.matching import matching, parameters_of
+from leafpost.formats.bodies import unpack_body
+from leafpost.formats.search.query import Query, parse_query
+from leafpost.formats.search.relevance import score
+from leafpost.formats.search.snippets import marked, snippet
+from leafpost.infra.db import Connection, Database, DrivenJoin, Row
+from leafpost.schema.library import links
+
+# The databases rank differently. So they only shortlist (title matches, then the newest), and the
+# shortlist is ranked here.
+_SHORTLIST = 200
+
+
+class Finder:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    async def search(
+        self, user_id: int, typed: str, selection: Selection, order: SearchOrder, paging: Paging
+    ) -> tuple[list[FoundArticle], Pagination]:
+        return await self._db.scan(_search, user_id, parse_query(typed), selection, order, paging)
+
+
+def _search(
+    connection: Connection,
+    user_id: int,
+    query: Query,
+    selection: Selection,
+    order: SearchOrder,
+    paging: Paging,
+) -> tuple[list[FoundArticle], Pagination]:
+    shape, parameters = resolve(connection, user_id, selection)
+    parameters |= parameters_of(query, connection.dialect)
+    cursor = cursor_of(paging)
+    max_id = connection.scalar(NEWEST_ID, user_id=user_id) if selection.max_id is None else selection.max_id
+
+    def find(after: Cursor | None, offset: int, limit: int) -> list[Row]:
+        statement = _matches(connection.dialect, shape, order, after is not None)
+        return connection.all(statement, **parameters, **cursor_parameters(after), offset=offset, limit=limit)
+
+    offset, limit = (paging.page - 1) * paging.per_page, paging.per_page + 1
+    if order == "relevance":
+        offset = cursor.section if cursor else offset
+        start = 0 if offset < _SHORTLIST else offset
+        rows = find(None, start, max(_SHORTLIST, offset + limit - start))
+        ids = [row.id for row in rows]
+        if start == 0:
+            ids[:_SHORTLIST] = _ranked(connection, user_id, query, ids[:_SHORTLIST])
+        shown = ids[offset - start :][:limit]
+        places = [Cursor(passed, 0, key) for passed, key in enumerate(shown, offset + 1)]
+    else:
+        rows = find(cursor, 0 if cursor else offset, limit)
+        places = [Cursor(0, row.sort_at, row.id) for row in rows]
+    if not rows and (cursor or offset):
+        rows = find(None, 0, 1)  # Past the end, only for the total.
+
+    page = rows_with_bodies(connection, user_id, [place.id for place in places[: paging.per_page]])
+    return [_found(row, query) for row in page], pagination(
+        paging, rows[0].total if rows else 0, places, max_id
+    )
+
+
+def _ranked(connection: Connection, user_id: int, query: Query, ids: list[int]) -> list[int]:
+    rows = rows_with_bodies(connection, user_id, ids)
+    return [row.id for row in sorted(rows, key=lambda row: -score(query, row.title, unpack_body(row.packed)))]
+
+
+def _found(row: Row, query: Query) -> FoundArticle:
+    spans = snippet(unpack_body(row.packed), query) or marked(row.summary, query)
+    return FoundArticle(*fields_of(row), marked_title=marked(row.title, query), snippet=spans)
+
+
+@cache
+def _matches(dialect: str, shape: Shape, order: SearchOrder, has_cursor: bool) -> Select[*tuple[Any, ...]]:
+    """Driven from the index, and gathered once for both the total and the page."""
+    index = matching(dialect)
+    gathered = (
+        select(links.c.id, links.c.sort_at)
+        .select_from(DrivenJoin(index.table, links, links.c.article_id == index.article_id))
+        .where(index.matches, of_links(shape))
+    )
+    if order == "relevance":
+        gathered = gathered.add_columns(index.matches_in_title.label("in_title"))
+    found = gathered.cte("found").prefix_with("MATERIALIZED")
+    total = select(func.count()).select_from(found).correlate(None).scalar_subquery()
+    query = select(found.c.id, found.c.sort_at, total.label("total"))
+    if has_cursor:
+        query = query.where(past_cursor(found.c.sort_at, found.c.id, order == "oldest"))
+    if order == "relevance":
+        query = query.order_by(found.c.in_title.desc())
+    ordered = query.order_by(*in_order(found.c.sort_at, found.c.id, order == "oldest"))
+    return ordered.limit(bindparam("limit")).offset(bindparam("offset"))

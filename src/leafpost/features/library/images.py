@@ -1,0 +1,40 @@
+"""Publishers' images by way of this server, so that publishers don't see readers."""
+
+from urllib.parse import quote
+
+from leafpost.domain.errors import NotFoundError, RemoteError
+from leafpost.domain.limits import IMAGE_BYTES
+from leafpost.formats.images import image_type
+from leafpost.infra.crypto import Signer
+from leafpost.infra.fetch import Fetcher
+from leafpost.infra.media import File
+
+ACCEPT_IMAGES = "image/avif, image/webp, image/*, */*;q=0.1"
+
+
+class ImageNotFoundError(NotFoundError):
+    code = "IMAGE_NOT_FOUND"
+    message = "There is no such image."
+
+
+class ImageProxy:
+    def __init__(self, fetcher: Fetcher, signer: Signer) -> None:
+        self._fetcher = fetcher
+        self._signer = signer
+
+    def signed_query(self, url: str) -> str:
+        return f"url={quote(url, safe='')}&signature={self._signer.sign(url)}"
+
+    async def fetch_signed(self, url: str, signature: str) -> File:
+        if not self._signer.verify(url, signature):
+            raise ImageNotFoundError
+        return await self.fetch(url)
+
+    async def fetch(self, url: str | None) -> File:
+        if url is None:
+            raise ImageNotFoundError
+        answer = await self._fetcher.get(url, limit=IMAGE_BYTES, accept=ACCEPT_IMAGES)
+        content_type = image_type(answer.body)
+        if content_type is None:
+            raise RemoteError("The site sent something that is not an image.")
+        return File(content_type, answer.body)

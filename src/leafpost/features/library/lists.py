@@ -1,0 +1,143 @@
+"""Pages of articles. A page picks its ids along one index, and only then joins those few rows."""
+
+from functools import cache
+from typing import Any, Literal
+
+from sqlalchemy import Select, bindparam, select
+
+from leafpost.features.library.cursors import (
+    Cursor,
+    cursor_of,
+    cursor_parameters,
+    in_order,
+    pagination,
+    past_cursor,
+)
+from leafpost.features.library.loading import load_articles, load_full_articles
+from leafpost.features.library.selection import (
+    COUNTED,
+    NEWEST_ID,
+    Resolved,
+    Shape,
+    of_links,
+    of_listed_links,
+    of_subscriptions,
+    resolve,
+    total_of,
+)
+from leafpost.features.library.values import (
+    Article,
+    ArticleNotFoundError,
+    FullArticle,
+    Order,
+    Pagination,
+    Paging,
+    Selection,
+)
+from leafpost.infra.db import Connection, Database, among
+from leafpost.schema.feeds import feeds, subscriptions
+from leafpost.schema.library import links
+
+QUIET_POSTS_PER_WEEK = 3
+_SHALLOW_OFFSET = 25_000
+
+Part = Literal["whole", "quiet", "loud"]
+
+
+class Lists:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    async def page(
+        self, user_id: int, selection: Selection, order: Order, paging: Paging
+    ) -> tuple[list[Article], Pagination]:
+        # No index has the read articles of one feed or folder, nor the feeds in order of quietness.
+        is_narrowed = selection.feed_id or selection.category_id or selection.is_uncategorized
+        is_slow = (
+            order == "quiet" or selection.after_id is not None or (selection.filter == "read" and is_narrowed)
+        )
+        run = self._db.scan if is_slow or paging.page * paging.per_page > _SHALLOW_OFFSET else self._db.read
+        return await run(_page, user_id, selection, order, paging)
+
+    async def article(self, user_id: int, article_id: int) -> FullArticle:
+        found = await self._db.read(load_full_articles, user_id, [article_id])
+        if not found:
+            raise ArticleNotFoundError
+        return found[0]
+
+    async def articles(self, user_id: int, ids: list[int]) -> list[FullArticle]:
+        return await self._db.scan(load_full_articles, user_id, ids)
+
+
+def _page(
+    connection: Connection, user_id: int, selection: Selection, order: Order, paging: Paging
+) -> tuple[list[Article], Pagination]:
+    resolved = shape, parameters = resolve(connection, user_id, selection)
+    cursor = cursor_of(paging)
+    offset = 0 if cursor else (paging.page - 1) * paging.per_page
+    max_id = connection.scalar(NEWEST_ID, user_id=user_id) if selection.max_id is None else selection.max_id
+    total = connection.scalar(total_of(shape), **parameters)
+    if offset >= total:
+        places = []
+    elif order == "quiet":
+        places = _quiet_first(connection, resolved, cursor, offset, paging.per_page + 1)
+    else:
+        places = _walk(connection, resolved, "whole", order == "oldest", cursor, offset, paging.per_page + 1)
+    listed = load_articles(connection, user_id, [place.id for place in places[: paging.per_page]])
+    return listed, pagination(paging, total, places, max_id)
+
+
+def _quiet_first(
+    connection: Connection, resolved: Resolved, cursor: Cursor | None, offset: int, limit: int
+) -> list[Cursor]:
+    quiet = connection.all(_quiet_feeds(resolved.shape), **resolved.parameters)
+    resolved.parameters["quiet_ids"] = [feed.id for feed in quiet]
+    places = []
+    if cursor is None or cursor.section == 0:
+        places = _walk(connection, resolved, "quiet", False, cursor, offset, limit)
+        cursor = None
+    if len(places) < limit:
+        offset = max(0, offset - sum(feed.counted for feed in quiet))
+        places += _walk(connection, resolved, "loud", False, cursor, offset, limit - len(places))
+    return places
+
+
+def _walk(
+    connection: Connection,
+    resolved: Resolved,
+    part: Part,
+    is_oldest_first: bool,
+    cursor: Cursor | None,
+    offset: int,
+    limit: int,
+) -> list[Cursor]:
+    query = _places(resolved.shape, part, is_oldest_first, cursor is not None)
+    rows = connection.all(
+        query, **resolved.parameters, **cursor_parameters(cursor), offset=offset, limit=limit
+    )
+    section = int(part == "loud")
+    return [Cursor(section, *row) for row in rows]
+
+
+@cache
+def _places(shape: Shape, part: Part, is_oldest_first: bool, has_cursor: bool) -> Select[*tuple[Any, ...]]:
+    query = select(links.c.sort_at, links.c.id)
+    is_quiet = among(links.c.subscription_id, "quiet_ids")
+    if part == "quiet":
+        query = query.where(of_links(shape._replace(place="everywhere"), by_user=False), is_quiet)
+    else:
+        query = query.where(of_listed_links(shape), *([~is_quiet] if part == "loud" else []))
+    if has_cursor:
+        query = query.where(past_cursor(links.c.sort_at, links.c.id, is_oldest_first))
+    ordered = query.order_by(*in_order(links.c.sort_at, links.c.id, is_oldest_first))
+    return ordered.limit(bindparam("limit")).offset(bindparam("offset"))
+
+
+@cache
+def _quiet_feeds(shape: Shape) -> Select[*tuple[Any, ...]]:
+    counted = COUNTED[shape.filter]
+    return (
+        select(subscriptions.c.id, counted.label("counted"))
+        .join_from(subscriptions, feeds)
+        .where(of_subscriptions(shape.place), feeds.c.posts_per_week <= QUIET_POSTS_PER_WEEK, counted > 0)
+    )

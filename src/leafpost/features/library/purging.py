@@ -1,0 +1,69 @@
+"""Deleting links for good: after unsubscribing, by retention, or with their user."""
+
+from sqlalchemy import ColumnElement, and_, delete, select
+
+from leafpost.domain.events import ArticlesChanged
+from leafpost.domain.protocols import Publisher
+from leafpost.features.library.counters import Tally
+from leafpost.features.library.selection import IS_KEPT
+from leafpost.infra.db import Connection, Database, among, lock_users
+from leafpost.schema.accounts import users
+from leafpost.schema.feeds import subscriptions
+from leafpost.schema.library import READ, links
+
+_CHUNK = 250
+
+
+class Purging:
+    def __init__(self, db: Database, publisher: Publisher) -> None:
+        self._db = db
+        self._publisher = publisher
+
+    async def unsubscribed(self, user_id: int, subscription_id: int, removed_at: int) -> None:
+        still_removed = select(subscriptions.c.id).where(
+            subscriptions.c.id == subscription_id, subscriptions.c.removed_at == removed_at
+        )
+        hidden = and_(links.c.subscription_id == subscription_id, links.c.is_hidden, still_removed.exists())
+        await self._purge(user_id, hidden)
+
+    async def read_before(self, cutoff: int) -> None:
+        """Retention. The time of arrival counts, so that an old post found today is not swept at once."""
+        for user_id in await self._db.scan(lambda connection: connection.scalars(select(users.c.id))):
+            old = and_(
+                links.c.user_id == user_id,
+                READ,
+                ~IS_KEPT,
+                links.c.sort_at < cutoff,
+                links.c.created_at < cutoff,
+            )
+            if await self._purge(user_id, old):
+                await self._db.write(self._publisher.publish, user_id, ArticlesChanged())
+
+    async def everything_of(self, user_id: int) -> None:
+        await self._purge(user_id, links.c.user_id == user_id)
+
+    async def _purge(self, user_id: int, condition: ColumnElement[bool]) -> bool:
+        some = select(links.c.id).where(condition).limit(_CHUNK * 40)
+        has_purged = False
+        while ids := await self._db.scan(lambda connection: connection.scalars(some)):
+            has_purged = True
+            for start in range(0, len(ids), _CHUNK):
+                await self._db.write_bulk(delete_links, user_id, ids[start : start + _CHUNK], condition)
+        return has_purged
+
+
+def delete_links(
+    connection: Connection, user_id: int, ids: list[int], *if_still: ColumnElement[bool]
+) -> None:
+    lock_users(connection, (user_id,))
+    # As one true-or-false value, the conditions cannot lure the planner away from the ids.
+    statement = delete(links).where(
+        among(links.c.id, "ids"), *(condition.is_not(False) for condition in if_still)
+    )
+    tally = Tally()
+    for row in connection.all(
+        statement.returning(*links.c["subscription_id", "is_read", "is_favorite", "is_hidden"]), ids=ids
+    ):
+        if not row.is_hidden:
+            tally.remove(row.subscription_id, row.is_read, row.is_favorite)
+    tally.store(connection)

@@ -1,0 +1,135 @@
+"""A Selection as SQL, for lists, search and bulk changes alike."""
+
+from functools import cache
+from typing import Any, Literal, NamedTuple
+
+from sqlalchemy import BigInteger, ColumnElement, Select, and_, bindparam, cast, func, or_, select
+
+from leafpost.features.library.values import CategoryNotFoundError, FeedNotFoundError, Filter, Selection
+from leafpost.infra.db import Connection
+from leafpost.schema.feeds import categories, subscriptions
+from leafpost.schema.library import FAVORITE, READ, UNREAD, VISIBLE, links
+
+Place = Literal["everywhere", "feed", "category", "uncategorized"]
+
+# What retention and unsubscribing leave alone.
+IS_KEPT: ColumnElement[bool] = links.c.is_favorite
+
+_IN_STATE: dict[Filter, ColumnElement[bool]] = {
+    "all": VISIBLE,
+    "unread": UNREAD,
+    "read": READ,
+    "favorites": FAVORITE,
+}
+COUNTED: dict[Filter, ColumnElement[int]] = {
+    "all": subscriptions.c.total,
+    "unread": subscriptions.c.unread,
+    "read": subscriptions.c.total - subscriptions.c.unread,
+    "favorites": subscriptions.c.favorites,
+}
+_IS_LIVE = subscriptions.c.removed_at.is_(None)
+_OWN_FEED = select(subscriptions.c.id, subscriptions.c.category_id).where(
+    subscriptions.c.id == bindparam("feed_id"), subscriptions.c.user_id == bindparam("user_id"), _IS_LIVE
+)
+_OWN_CATEGORY = select(categories.c.id).where(
+    categories.c.id == bindparam("category_id"), categories.c.user_id == bindparam("user_id")
+)
+NEWEST_ID = select(func.coalesce(func.max(links.c.id), 0)).where(links.c.user_id == bindparam("user_id"))
+
+
+class Shape(NamedTuple):
+    """What decides the text of a query. The values go in as parameters."""
+
+    filter: Filter
+    place: Place
+    has_max_id: bool
+    has_after_id: bool
+    has_age: bool
+
+
+class Resolved(NamedTuple):
+    shape: Shape
+    parameters: dict[str, Any]
+
+
+def check_category(connection: Connection, user_id: int, category_id: int | None) -> None:
+    if category_id is not None and not connection.scalar(
+        _OWN_CATEGORY, user_id=user_id, category_id=category_id
+    ):
+        raise CategoryNotFoundError
+
+
+def resolve(connection: Connection, user_id: int, selection: Selection) -> Resolved:
+    """Also checks that the feed and the category are the user's."""
+    check_category(connection, user_id, selection.category_id)
+    feed_id = selection.feed_id
+    place: Place = "everywhere"
+    if selection.is_uncategorized or selection.category_id is not None:
+        place = "uncategorized" if selection.is_uncategorized else "category"
+    if feed_id is not None:
+        feed = connection.first(_OWN_FEED, user_id=user_id, feed_id=feed_id)
+        if feed is None:
+            raise FeedNotFoundError
+        if place != "everywhere" and feed.category_id != selection.category_id:
+            feed_id = 0  # Asked for in a category that it is not in.
+        place = "feed"
+    return Resolved(
+        Shape(
+            selection.filter,
+            place,
+            *(bound is not None for bound in (selection.max_id, selection.after_id, selection.older_than)),
+        ),
+        {
+            "user_id": user_id,
+            "feed_id": feed_id,
+            "of_category": selection.category_id,
+            "max_id": selection.max_id,
+            "arrived_after": selection.after_id,
+            "older_than": selection.older_than,
+        },
+    )
+
+
+def of_links(shape: Shape, *, by_user: bool = True) -> ColumnElement[bool]:
+    """`by_user` may be turned off where the subscriptions are named, to keep the planner on their index."""
+    conditions = [_IN_STATE[shape.filter]]
+    if by_user:
+        conditions.append(links.c.user_id == bindparam("user_id"))
+    if shape.place == "feed":
+        conditions.append(links.c.subscription_id == bindparam("feed_id"))
+    elif shape.place == "category":
+        conditions.append(links.c.category_id == bindparam("of_category"))
+    elif shape.place == "uncategorized":
+        conditions.append(links.c.category_id.is_(None))
+    # Adding zero keeps the planner from taking the id as its way in.
+    if shape.has_max_id:
+        conditions.append(links.c.id + 0 <= bindparam("max_id"))
+    if shape.has_after_id:
+        conditions.append(links.c.id > bindparam("arrived_after"))
+    if shape.has_age:
+        conditions.append(links.c.sort_at < bindparam("older_than"))
+    return and_(*conditions)
+
+
+def of_listed_links(shape: Shape) -> ColumnElement[bool]:
+    # Favourites are few, so their own index is the best way in even within one feed.
+    return of_links(shape, by_user=shape.place != "feed" or shape.filter == "favorites")
+
+
+def of_subscriptions(place: Place) -> ColumnElement[bool]:
+    own = subscriptions.c.user_id == bindparam("user_id")
+    if place == "feed":
+        return subscriptions.c.id == bindparam("feed_id")
+    if place == "category":
+        return and_(subscriptions.c.category_id == bindparam("of_category"), _IS_LIVE)
+    if place == "uncategorized":
+        return and_(own, or_(subscriptions.c.category_id.is_(None), ~_IS_LIVE))
+    return own
+
+
+@cache
+def total_of(shape: Shape) -> Select[*tuple[Any, ...]]:
+    if shape.has_after_id or shape.has_age:
+        return select(func.count()).where(of_links(shape))
+    counted = cast(func.coalesce(func.sum(COUNTED[shape.filter]), 0), BigInteger)
+    return select(counted).where(of_subscriptions(shape.place))

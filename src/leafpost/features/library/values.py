@@ -1,0 +1,100 @@
+"""What the library gives and takes."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from leafpost.domain.errors import NotFoundError
+from leafpost.formats.feeds.model import Enclosure
+from leafpost.formats.search.snippets import Span
+
+Filter = Literal["all", "unread", "read", "favorites"]
+Order = Literal["newest", "oldest", "quiet"]
+SearchOrder = Literal["newest", "oldest", "relevance"]
+
+
+class CategoryRef(Struct):
+    id: int
+    name: str
+
+
+class FeedRef(Struct):
+    id: int
+    name: str
+    category: CategoryRef | None
+
+
+class Article(Struct):
+    """An article as one user has it. Its id is the link's."""
+
+    id: int
+    title: str
+    url: str | None
+    author: str | None
+    published_at: datetime | None
+    discovered_at: datetime
+    summary: str
+    tags: list[str]
+    image_url: str | None
+    is_read: bool
+    is_favorite: bool
+    reading_minutes: int
+    position: float
+    language: str | None
+    enclosures: list[Enclosure]
+    feed: FeedRef | None
+
+
+class FullArticle(Article, kw_only=True):
+    content: str
+
+
+class FoundArticle(Article, kw_only=True):
+    marked_title: list[Span]
+    snippet: list[Span]
+
+
+class Selection(Struct, frozen=True):
+    """Which of a user's articles. `feed_id` is a subscription's id, as everywhere outside."""
+
+    filter: Filter = "all"
+    feed_id: int | None = None
+    category_id: int | None = None
+    is_uncategorized: bool = False
+    max_id: int | None = None
+    after_id: int | None = None
+    older_than: int | None = None
+
+
+class Paging(Struct, frozen=True):
+    """By cursor if there is one, or else by number."""
+
+    per_page: int = 25
+    page: int = 1
+    cursor: str | None = None
+
+
+class Pagination(Struct):
+    page: int
+    per_page: int
+    total_items: int
+    total_pages: int
+    next_cursor: str | None
+    max_id: int
+    """The newest arrival. Given back, it keeps later ones out of a list or a mark-all-read."""
+
+
+class ArticleNotFoundError(NotFoundError):
+    code = "ARTICLE_NOT_FOUND"
+    message = "There is no such article."
+
+
+class FeedNotFoundError(NotFoundError):
+    code = "FEED_NOT_FOUND"
+    message = "There is no such feed."
+
+
+class CategoryNotFoundError(NotFoundError):
+    code = "CATEGORY_NOT_FOUND"
+    message = "There is no such category."

@@ -1,0 +1,149 @@
+"""Reading and changing modules."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from sqlalchemy import bindparam, select
+
+from leafpost.domain.clock import MINUTE
+from leafpost.domain.errors import ConflictError, NotFoundError
+from leafpost.domain.events import ModuleChanged, StoredEvent
+from leafpost.domain.protocols import Publisher
+from leafpost.domain.validation import converted
+from leafpost.features.modules.configs import CONFIGS, MAX_VIEWS, ViewKey, ViewPreferences
+from leafpost.infra.batch import Batcher
+from leafpost.infra.cache import Cache
+from leafpost.infra.db import Connection, Database, bound, lock_users, upsert
+from leafpost.infra.json import to_json
+from leafpost.schema.accounts import users
+from leafpost.schema.modules import modules
+
+
+class Module(Struct, frozen=True):
+    name: str
+    is_enabled: bool
+    config: dict[str, Any]
+    revision: int
+
+
+class UnknownModuleError(NotFoundError):
+    code = "MODULE_NOT_FOUND"
+    message = "There is no module with this name."
+
+
+class StaleRevisionError(ConflictError):
+    code = "STALE_REVISION"
+    message = "These settings were changed elsewhere. Load them again and retry."
+
+
+_OF_USER = select(modules).where(modules.c.user_id == bindparam("user_id"))
+_USER = select(users.c.id).where(users.c.id == bindparam("user_id"))
+_STORE = upsert(
+    lambda insert: (
+        insert(modules)
+        .values(bound("user_id", "name", "is_enabled", "config", "revision"))
+        .on_conflict_do_update(
+            index_elements=["user_id", "name"], set_=bound("is_enabled", "config", "revision")
+        )
+    )
+)
+
+
+class Modules:
+    def __init__(self, db: Database, publisher: Publisher) -> None:
+        self._db = db
+        self._publisher = publisher
+        self._cache: Cache[int, dict[str, Module]] = Cache(size=10_000, ttl=5 * MINUTE, stale=MINUTE)
+        self._views: Batcher[tuple[int, str], ViewPreferences] = Batcher(self._store_views)
+        publisher.subscribe(self._on_event)
+
+    async def of_user(self, user_id: int) -> dict[str, Module]:
+        async def load() -> dict[str, Module]:
+            return await self._db.read(modules_of, user_id)
+
+        return await self._cache.get_or_load(user_id, load)
+
+    async def patch(
+        self,
+        user_id: int,
+        name: str,
+        config: dict[str, Any],
+        revision: int | None,
+        is_enabled: bool | None = None,
+    ) -> Module:
+        """Change the given keys. With no revision, the change applies to whatever is there."""
+        if name not in CONFIGS:
+            raise UnknownModuleError
+
+        def change(connection: Connection) -> Module:
+            lock_users(connection, (user_id,))
+            module = modules_of(connection, user_id)[name]
+            if revision not in (None, module.revision):
+                raise StaleRevisionError
+            return self._store(connection, user_id, module, config, is_enabled)
+
+        module = await self._db.write(change)
+        self._cache.invalidate(user_id)
+        return module
+
+    def set_view(self, user_id: int, key: str, preferences: ViewPreferences) -> None:
+        """Written within a second."""
+        converted(key, ViewKey, "key")
+        self._views.add((user_id, key), preferences)
+
+    async def close(self) -> None:
+        await self._views.close()
+        self._cache.close()
+
+    def _store(
+        self,
+        connection: Connection,
+        user_id: int,
+        old: Module,
+        config: dict[str, Any],
+        is_enabled: bool | None,
+    ) -> Module:
+        checked = msgspec.to_builtins(converted(old.config | config, CONFIGS[old.name], "config"))
+        new = Module(
+            old.name, old.is_enabled if is_enabled is None else is_enabled, checked, old.revision + 1
+        )
+        connection.run(
+            _STORE,
+            user_id=user_id,
+            name=new.name,
+            is_enabled=new.is_enabled,
+            config=to_json(new.config),
+            revision=new.revision,
+        )
+        self._publisher.publish(connection, user_id, ModuleChanged(new))
+        return new
+
+    async def _store_views(self, changes: dict[tuple[int, str], ViewPreferences]) -> None:
+        by_user: dict[int, dict[str, Any]] = {}
+        for (user_id, key), preferences in changes.items():
+            by_user.setdefault(user_id, {})[key] = msgspec.to_builtins(preferences)
+
+        def store(connection: Connection) -> None:
+            lock_users(connection, by_user)
+            for user_id, changed in by_user.items():
+                if connection.scalar(_USER, user_id=user_id):
+                    module = modules_of(connection, user_id)["views"]
+                    # Those of long-gone feeds are the first to go.
+                    latest = list((module.config["views"] | changed).items())[-MAX_VIEWS:]
+                    self._store(connection, user_id, module, {"views": dict(latest)}, None)
+
+        await self._db.write(store)
+
+    def _on_event(self, event: StoredEvent) -> None:
+        if event.subject == ModuleChanged.subject:
+            self._cache.invalidate(event.user_id)
+
+
+def modules_of(connection: Connection, user_id: int) -> dict[str, Module]:
+    """Every module, with defaults for what was never set."""
+    found = {name: Module(name, True, msgspec.to_builtins(config()), 0) for name, config in CONFIGS.items()}
+    for row in connection.all(_OF_USER, user_id=user_id):
+        config = found[row.name].config | msgspec.json.decode(row.config)
+        found[row.name] = Module(row.name, bool(row.is_enabled), config, row.revision)
+    return found

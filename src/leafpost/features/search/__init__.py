@@ -1,0 +1,1 @@
+"""The full-text index. Text and query arrive normalised, so both databases find the same."""

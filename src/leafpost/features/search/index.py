@@ -1,0 +1,53 @@
+"""Keeping the index in step with the articles, in their transaction."""
+
+from collections.abc import Mapping
+
+from sqlalchemy import delete, func, insert, select
+
+from leafpost.formats.articles import Words
+from leafpost.infra.db import Connection, Database, PerDialect, among, bound
+from leafpost.schema.search import postgresql_index, sqlite_index
+
+_MERGED_PAGES = 64
+
+_ADD_TO_SQLITE = insert(sqlite_index).values(bound("rowid", "title", "author", "text"))
+_ADD_TO_POSTGRESQL = insert(postgresql_index).values(bound("article_id", "title", "words"))
+_REMOVE = PerDialect(
+    sqlite=delete(sqlite_index).where(among(sqlite_index.c.rowid, "ids")),
+    postgresql=delete(postgresql_index).where(among(postgresql_index.c.article_id, "ids")),
+)
+_MERGE = insert(sqlite_index).values(search_index="merge", rank=_MERGED_PAGES)
+_CHANGES = select(func.total_changes())
+
+
+def add_to_index(connection: Connection, words: Mapping[int, Words]) -> None:
+    # FTS5 writes a new segment each time that the ids stop rising.
+    in_order = sorted(words.items())
+    if connection.dialect == "sqlite":
+        rows = [{"rowid": key, "title": w.title, "author": w.author, "text": w.text} for key, w in in_order]
+        connection.run_each(_ADD_TO_SQLITE, rows)
+    else:
+        # No word holds a bar, so no phrase runs from one field into the next.
+        rows = [
+            {"article_id": key, "title": f" {w.title} ", "words": f" {w.title} | {w.author} | {w.text} "}
+            for key, w in in_order
+        ]
+        connection.run_each(_ADD_TO_POSTGRESQL, rows)
+
+
+def remove_from_index(connection: Connection, article_ids: list[int]) -> None:
+    if article_ids:
+        connection.run(_REMOVE, ids=article_ids)
+
+
+async def merge_index(db: Database) -> None:
+    """Fold FTS5's segments together, a little at a time. PostgreSQL looks after its own index."""
+    while db.dialect == "sqlite" and await db.write_bulk(_merge_some):
+        pass
+
+
+def _merge_some(connection: Connection) -> bool:
+    before = connection.scalar(_CHANGES)
+    connection.run(_MERGE)
+    # FTS5's documented sign that there was something to merge.
+    return bool(connection.scalar(_CHANGES) - before >= 2)

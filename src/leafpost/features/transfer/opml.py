@@ -1,0 +1,173 @@
+"""Subscription lists in and out. An import is a job with one line of report for each feed."""
+
+import asyncio
+from collections import Counter
+from typing import Literal
+
+from msgspec import Struct
+
+from leafpost.domain.clock import MINUTE
+from leafpost.domain.errors import ConflictError, InvalidError, LeafpostError, NotFoundError, RemoteError
+from leafpost.domain.limits import NAME_CHARACTERS
+from leafpost.domain.protocols import Packer
+from leafpost.features.feeds.categories import Categories
+from leafpost.features.feeds.errors import FeedExistsError
+from leafpost.features.feeds.listing import SubscriptionList
+from leafpost.features.feeds.refreshing import FEEDS_PER_HOST
+from leafpost.features.feeds.sources import host_of
+from leafpost.features.feeds.subscribing import NewSubscription, Subscribing
+from leafpost.formats.opml import Opml, Outline, parse_opml, write_opml
+from leafpost.formats.urls import split_credentials
+from leafpost.infra.db import Connection, Database
+from leafpost.infra.jobs import Job, Jobs, Run
+from leafpost.infra.leases import LeaseLostError
+from leafpost.infra.pool import Pool
+from leafpost.infra.ratelimit import Rate, RateLimiter
+from leafpost.infra.tasks import in_lanes
+
+OPML_IMPORT = "opml-import"
+_IMPORTS = Rate(burst=10, per_second=10 / (10 * MINUTE))
+_FOLDERS_AT_ONCE = 200
+
+Outcome = Literal["imported", "duplicate", "failed", "unreachable"]
+
+
+class ReportLine(Struct):
+    subject: str
+    title: str
+    status: Outcome
+    message: str | None = None
+
+
+class _Entry(Struct, omit_defaults=True):
+    url: str
+    title: str
+    category_id: int | None = None
+    sealed_url: bytes | None = None
+    """The address as the file had it, if that holds a password."""
+    problem: str | None = None
+
+
+class _Import(Struct):
+    entries: list[_Entry]
+    categories_created: int
+
+
+class OpmlTransfer:
+    def __init__(
+        self,
+        db: Database,
+        jobs: Jobs,
+        pool: Pool,
+        packer: Packer,
+        limiter: RateLimiter,
+        categories: Categories,
+        subscribing: Subscribing,
+        subscriptions: SubscriptionList,
+        concurrency: int,
+    ) -> None:
+        self._db = db
+        self._jobs = jobs
+        self._pool = pool
+        self._packer = packer
+        self._limiter = limiter
+        self._categories = categories
+        self._subscribing = subscribing
+        self._subscriptions = subscriptions
+        self._concurrency = concurrency
+
+    async def import_list(self, user_id: int, data: bytes, *, wait: bool) -> Job:
+        self._limiter.take("import", str(user_id), _IMPORTS)
+        return await self.import_outlines(user_id, await self._pool.run(parse_opml, data), wait=wait)
+
+    async def import_outlines(self, user_id: int, opml: Opml, *, wait: bool) -> Job:
+        folders: dict[str, tuple[int, bool]] = {}
+        for start in range(0, len(opml.folders), _FOLDERS_AT_ONCE):
+            folders |= await self._db.write(
+                self._ensure, user_id, opml.folders[start : start + _FOLDERS_AT_ONCE]
+            )
+        entries = [
+            self._entry(user_id, feed, folders[feed.folder][0] if feed.folder else None)
+            for feed in opml.feeds
+        ]
+        entries += [_Entry(skipped.url, skipped.title, problem=skipped.reason) for skipped in opml.skipped]
+        given = _Import(entries, sum(is_new for _, is_new in folders.values()))
+        run = await self._db.write(
+            lambda connection: self._jobs.create(
+                connection, user_id, OPML_IMPORT, given, total=len(entries), is_listed=True
+            )
+        )
+        if wait:
+            return await self._jobs.complete(run, self.run_import)
+        self._jobs.start(run, self.run_import)
+        return run.job
+
+    async def run_import(self, run: Run) -> dict[str, int]:
+        given = await self._jobs.given(run, _Import)
+        reported = await self._jobs.lines(run.id, ReportLine)
+        await in_lanes(
+            [(position, entry) for position, entry in enumerate(given.entries) if position not in reported],
+            lambda numbered: self._import_one(run, *numbered),
+            lane_of=lambda numbered: "" if numbered[1].problem else host_of(numbered[1].url),
+            per_lane=FEEDS_PER_HOST,
+            slots=asyncio.Semaphore(self._concurrency),
+        )
+        outcomes = Counter(line.status for line in (await self._jobs.lines(run.id, ReportLine)).values())
+        return {
+            "imported": outcomes["imported"] + outcomes["unreachable"],
+            "duplicates": outcomes["duplicate"],
+            "failed": outcomes["failed"],
+            "categories_created": given.categories_created,
+        }
+
+    async def report(self, user_id: int, job_id: int) -> list[ReportLine]:
+        job = await self._jobs.get(user_id, job_id)
+        return list((await self._jobs.lines(job_id, ReportLine)).values()) if job.kind == OPML_IMPORT else []
+
+    async def export_list(self, user_id: int) -> bytes:
+        """Credentials stay behind."""
+        outlines = [
+            Outline(feed.feed_url, feed.name, feed.category.name if feed.category else None, feed.site_url)
+            for feed in await self._subscriptions.of_user(user_id)
+        ]
+        folders = [category.name for category in await self._categories.of_user(user_id)]
+        return await asyncio.to_thread(write_opml, Opml(outlines, folders, []))
+
+    def _ensure(self, connection: Connection, user_id: int, names: list[str]) -> dict[str, tuple[int, bool]]:
+        return {name: self._categories.ensure(connection, user_id, name) for name in names}
+
+    def _entry(self, user_id: int, feed: Outline, category_id: int | None) -> _Entry:
+        url, username, password = split_credentials(feed.url)
+        sealed = self._packer.pack(feed.url.encode(), _context(user_id)) if username or password else None
+        return _Entry(url, "" if feed.title == feed.url else feed.title, category_id, sealed)
+
+    async def _import_one(self, run: Run, position: int, entry: _Entry) -> None:
+        def report(connection: Connection, status: Outcome, message: str | None) -> None:
+            self._jobs.advance(
+                connection, run, 1, line=(position, ReportLine(entry.url, entry.title, status, message))
+            )
+
+        def report_subscribed(connection: Connection, down: LeafpostError | None) -> None:
+            report(connection, "unreachable" if down else "imported", down.message if down else None)
+
+        if entry.problem:
+            await self._db.write(report, "failed", entry.problem)
+            return
+        url = (
+            self._packer.unpack(entry.sealed_url, _context(run.user_id)).decode()
+            if entry.sealed_url
+            else entry.url
+        )
+        new = NewSubscription(url, entry.category_id, entry.title[:NAME_CHARACTERS].strip() or None)
+        try:
+            await self._subscribing.subscribe(run.user_id, new, even_if_down=True, also=report_subscribed)
+        except LeaseLostError:
+            raise
+        except FeedExistsError:
+            await self._db.write(report, "duplicate", None)
+        except (InvalidError, RemoteError, ConflictError, NotFoundError) as error:
+            await self._db.write(report, "failed", error.message)
+
+
+def _context(user_id: int) -> str:
+    return f"users/{user_id}/import"

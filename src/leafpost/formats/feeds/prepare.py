@@ -1,0 +1,82 @@
+"""From a fetched document to articles. This is what the process pool runs."""
+
+from collections import Counter
+
+import msgspec
+from msgspec import Struct, structs
+
+from leafpost.formats.articles import PreparedArticle, key_of, prepare_article
+from leafpost.formats.feeds.model import Feed, Item
+from leafpost.formats.html.stored import excerpt, text_of
+from leafpost.formats.urls import guid_identity, link_identity
+
+_PREVIEWED_ITEMS = 5
+
+
+class PreparedItem(Struct, array_like=True):
+    fingerprint: int
+    published_at: int | None
+    has_own_link: bool
+    """No other item of the document has its link."""
+    article: PreparedArticle | None
+    """None if the fingerprint was known, which spares the work."""
+
+
+class PreparedFeed(Struct):
+    title: str
+    site_url: str | None
+    icon_url: str | None
+    refresh_seconds: int | None
+    items: list[PreparedItem]
+    warning: str | None
+
+
+def prepare_feed(data: bytes, url: str, content_type: str | None, known: frozenset[int]) -> PreparedFeed:
+    # Imported here, so that the server can name this function without loading the parsers.
+    from leafpost.formats.feeds.parse import parse_feed
+
+    feed = parse_feed(data, url=url, content_type=content_type)
+    distinct = {key_of(msgspec.msgpack.encode(item)): item for item in feed.items if not _is_blank(item)}
+    guids = [guid_identity(item.guid) for item in distinct.values()]
+    links = [link_identity(item.url) if item.url else "" for item in distinct.values()]
+    guid_uses, link_uses = Counter(guids), Counter(links)
+
+    items = []
+    for (content_key, item), guid, link in zip(distinct.items(), guids, links, strict=True):
+        has_usable_guid = bool(guid) and guid_uses[guid] == 1
+        # An item whose guid turns out to be shared must be stored again, without it.
+        fingerprint = content_key if has_usable_guid else ~content_key
+        article = None if fingerprint in known else _prepare(item, has_usable_guid)
+        items.append(
+            PreparedItem(fingerprint, item.published_at, bool(link) and link_uses[link] == 1, article)
+        )
+    return PreparedFeed(feed.title, feed.site_url, feed.icon_url, feed.refresh_seconds, items, feed.warning)
+
+
+def preview_feed(data: bytes, url: str, content_type: str | None) -> Feed:
+    """The feed with only its first few items, each with a title and no body."""
+    from leafpost.formats.feeds.parse import parse_feed
+    from leafpost.formats.html.sanitize import sanitize
+
+    feed = parse_feed(data, url=url, content_type=content_type)
+    items = [
+        structs.replace(
+            item,
+            title=item.title or excerpt(text_of(sanitize(item.content, None)), 100),
+            content="",
+            summary="",
+        )
+        for item in feed.items[:_PREVIEWED_ITEMS]
+    ]
+    return structs.replace(feed, items=items)
+
+
+def _is_blank(item: Item) -> bool:
+    return not (item.title or item.url or item.content or item.enclosures or item.image_url)
+
+
+def _prepare(item: Item, has_usable_guid: bool) -> PreparedArticle:
+    from leafpost.formats.html.sanitize import sanitize
+
+    teaser = text_of(sanitize(item.summary, item.base_url)) if item.summary not in ("", item.title) else ""
+    return prepare_article(item, sanitize(item.content, item.base_url), teaser, has_usable_guid)

@@ -1,0 +1,68 @@
+"""One apsw connection, set up for Leafpost."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import apsw
+import msgspec
+
+from leafpost.infra.db.connection import Connection, Parameters
+from leafpost.infra.db.errors import DatabaseUnavailableError, DuplicateError, StorageFullError, VanishedError
+from leafpost.infra.db.statements import Compiled, Compiler
+
+_UNIQUE = (apsw.SQLITE_CONSTRAINT_UNIQUE, apsw.SQLITE_CONSTRAINT_PRIMARYKEY)
+_BUSY_MILLISECONDS = 30_000
+
+
+def connect(path: Path, cache_kib: int) -> apsw.Connection:
+    driver = apsw.Connection(str(path), statementcachesize=300)
+    driver.set_busy_timeout(_BUSY_MILLISECONDS)
+    driver.pragma("foreign_keys", True)
+    driver.pragma("synchronous", "full")
+    driver.pragma("cache_size", -cache_kib)
+    driver.pragma("temp_store", "memory")
+    return driver
+
+
+def translated(error: apsw.Error) -> Exception:
+    code = getattr(error, "extendedresult", None)
+    if code in _UNIQUE:
+        return DuplicateError()
+    if code == apsw.SQLITE_CONSTRAINT_FOREIGNKEY:
+        return VanishedError()
+    if isinstance(error, apsw.FullError):
+        return StorageFullError()
+    if isinstance(error, apsw.IOError):
+        return StorageFullError(
+            "The database file could not be written or read: the disk may be full, over its quota or failing."
+        )
+    if isinstance(error, apsw.BusyError | apsw.CantOpenError | apsw.ReadOnlyError):
+        return DatabaseUnavailableError(f"The database is unavailable: {error}.")
+    return error
+
+
+class SqliteConnection(Connection):
+    dialect = "sqlite"
+
+    def __init__(self, driver: apsw.Connection, compiler: Compiler) -> None:
+        super().__init__(compiler)
+        self.driver = driver
+
+    def _fetch(self, compiled: Compiled, parameters: dict[str, Any]) -> Sequence[Sequence[Any]]:
+        for name in compiled.lists:
+            parameters[name] = msgspec.json.encode(parameters[name]).decode()
+        try:
+            return self.driver.execute(compiled.sql, compiled.literals | parameters).fetchall()
+        except apsw.Error as error:
+            raise translated(error) from error
+
+    def _change(self, compiled: Compiled, parameters: dict[str, Any]) -> int:
+        self._fetch(compiled, parameters)
+        return self.driver.changes()
+
+    def _each(self, compiled: Compiled, rows: Sequence[Parameters]) -> Iterable[Sequence[Any]]:
+        try:
+            return self.driver.executemany(compiled.sql, rows).fetchall()
+        except apsw.Error as error:
+            raise translated(error) from error

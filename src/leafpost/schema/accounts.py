@@ -1,0 +1,48 @@
+from sqlalchemy import Column, LargeBinary, Table
+
+from leafpost.schema.columns import (
+    flag,
+    key,
+    metadata,
+    number,
+    optional_string,
+    reference,
+    string,
+    user_reference,
+)
+
+users = Table(
+    "users",
+    metadata,
+    key(),
+    string("public_id", unique=True),
+    string("username"),
+    string("folded_name", unique=True),
+    string("password_hash"),
+    optional_string("email"),
+    optional_string("folded_email"),
+    string("digest_frequency", server_default="never"),
+    flag("is_admin"),
+    flag("is_banned"),
+    number("created_at"),
+    sqlite_autoincrement=True,
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    key(),
+    user_reference(index=True),
+    # A session that a remember-me token opened ends with it.
+    reference("parent_id", "tokens.id", "CASCADE", nullable=True, index=True),
+    string("kind"),
+    Column("hash", LargeBinary, nullable=False, unique=True),
+    string("user_agent"),
+    string("address"),
+    number("created_at"),
+    number("last_used_at"),
+    number("expires_at"),
+    sqlite_autoincrement=True,
+)
+
+setup_links = Table("setup_links", metadata, Column("hash", LargeBinary, primary_key=True))

@@ -1,0 +1,94 @@
+from sqlalchemy import Column, Float, ForeignKey, LargeBinary, Table, Text, UniqueConstraint, text
+
+from leafpost.schema.columns import (
+    counter,
+    flag,
+    key,
+    lease,
+    metadata,
+    number,
+    optional_number,
+    optional_string,
+    reference,
+    string,
+    user_reference,
+)
+
+categories = Table(
+    "categories",
+    metadata,
+    key(),
+    user_reference(),
+    string("name"),
+    string("folded_name"),
+    number("created_at"),
+    number("updated_at"),
+    UniqueConstraint("user_id", "folded_name"),
+    sqlite_autoincrement=True,
+)
+
+feeds = Table(
+    "feeds",
+    metadata,
+    key(),
+    # A hash of the address and, for a feed with credentials, of its one subscriber.
+    string("address_key", unique=True),
+    string("url"),
+    string("host", index=True),
+    optional_number("owner_id"),
+    Column("credentials", LargeBinary),
+    string("title", server_default=""),
+    optional_string("site_url"),
+    optional_string("icon_url"),
+    Column("icon_hash", Text, ForeignKey("media.hash"), index=True),
+    counter("icon_due_at", index=True),
+    optional_string("etag"),
+    optional_string("last_modified"),
+    optional_number("document_hash"),
+    Column("posts_per_week", Float, nullable=False, server_default=text("0")),
+    optional_number("mean_gap"),
+    optional_number("newest_item_at"),
+    optional_number("refresh_hint"),
+    optional_number("fresh_hint"),
+    optional_number("checked_at"),
+    optional_number("succeeded_at"),
+    counter("next_check_at", index=True),
+    counter("held_until"),
+    counter("error_count"),
+    optional_string("error"),
+    optional_string("error_code"),
+    optional_string("warning"),
+    *lease(),
+    number("created_at"),
+    sqlite_autoincrement=True,
+)
+
+# The items of a feed's latest document, as packed pairs of fingerprint and article id.
+current_items = Table(
+    "current_items",
+    metadata,
+    reference("feed_id", "feeds.id", "CASCADE", primary_key=True),
+    Column("packed", LargeBinary, nullable=False),
+)
+
+subscriptions = Table(
+    "subscriptions",
+    metadata,
+    key(),
+    user_reference(),
+    reference("feed_id", "feeds.id", index=True),
+    reference("category_id", "categories.id", "SET NULL", nullable=True, index=True),
+    optional_string("name"),
+    optional_string("icon"),
+    flag("is_active", True),
+    # Once unsubscribed, the row stays for as long as it has links, and names their source.
+    optional_number("removed_at"),
+    number("created_at"),
+    # The library keeps the rest, in the transaction that changes the links.
+    counter("delivered_up_to"),
+    counter("total"),
+    counter("unread"),
+    counter("favorites"),
+    UniqueConstraint("user_id", "feed_id"),
+    sqlite_autoincrement=True,
+)

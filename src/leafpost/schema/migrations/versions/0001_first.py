@@ -1,0 +1,389 @@
+"""The first schema."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+Int64 = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
+
+def upgrade() -> None:
+    _create_tables()
+    if op.get_bind().dialect.name == "sqlite":
+        _create_sqlite_search_index()
+    else:
+        _create_postgresql_search_index()
+
+
+def _create_sqlite_search_index() -> None:
+    op.execute(
+        "CREATE VIRTUAL TABLE search_index USING fts5"
+        "(title, author, text, content='', contentless_delete=1, tokenize='ascii')"
+    )
+    # FTS5's own merging can hold the writer for half a second, so the worker merges in small steps.
+    for option, value in (("automerge", 0), ("usermerge", 8), ("crisismerge", 128)):
+        op.execute(f"INSERT INTO search_index (search_index, rank) VALUES ('{option}', {value})")
+
+
+def _create_postgresql_search_index() -> None:
+    op.execute(
+        "CREATE TABLE search_index (article_id bigint PRIMARY KEY, title text NOT NULL, words text NOT NULL,"
+        " terms tsvector GENERATED ALWAYS AS"
+        " (array_to_tsvector(array_remove(string_to_array(words, ' '), ''))) STORED)"
+    )
+    op.execute("CREATE INDEX search_index_by_terms ON search_index USING gin (terms)")
+
+
+def _create_tables() -> None:
+    op.create_table(
+        "bodies",
+        sa.Column("id", Int64, nullable=False),
+        sa.Column("hash", sa.LargeBinary(), nullable=False),
+        sa.Column("packed", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="bodies_key"),
+        sa.UniqueConstraint("hash", name="bodies_unique_hash"),
+    )
+    op.create_table(
+        "events",
+        sa.Column("id", Int64, nullable=False),
+        sa.Column("user_id", Int64, nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("payload", sa.Text(), nullable=False),
+        sa.Column("created_at", Int64, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="events_key"),
+    )
+    op.create_table(
+        "media",
+        sa.Column("hash", sa.Text(), nullable=False),
+        sa.Column("content_type", sa.Text(), nullable=False),
+        sa.Column("stored_at", Int64, nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("hash", name="media_key"),
+    )
+    op.create_table(
+        "outbox",
+        sa.Column("id", Int64, nullable=False),
+        sa.Column("channel", sa.Text(), nullable=False),
+        sa.Column("lane", sa.Text(), nullable=False),
+        sa.Column("payload", sa.LargeBinary(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("attempts", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("due_at", Int64, nullable=False),
+        sa.Column("lease_holder", Int64, nullable=True),
+        sa.Column("lease_until", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("created_at", Int64, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="outbox_key"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("outbox_due", "outbox", ["status", "due_at"])
+    op.create_table(
+        "setup_links",
+        sa.Column("hash", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("hash", name="setup_links_key"),
+    )
+    op.create_table(
+        "signing_keys",
+        sa.Column("purpose", sa.Text(), nullable=False),
+        sa.Column("key", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("purpose", name="signing_keys_key"),
+    )
+    op.create_table(
+        "users",
+        sa.Column("id", Int64, nullable=False),
+        sa.Column("public_id", sa.Text(), nullable=False),
+        sa.Column("username", sa.Text(), nullable=False),
+        sa.Column("folded_name", sa.Text(), nullable=False),
+        sa.Column("password_hash", sa.Text(), nullable=False),
+        sa.Column("email", sa.Text(), nullable=True),
+        sa.Column("folded_email", sa.Text(), nullable=True),
+        sa.Column("digest_frequency", sa.Text(), server_default="never", nullable=False),
+        sa.Column("is_admin", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("is_banned", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("created_at", Int64, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="users_key"),
+        sa.UniqueConstraint("folded_name", name="users_unique_folded_name"),
+        sa.UniqueConstraint("public_id", name="users_unique_public_id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "categories",
+        sa.Column("id", Int64, nullable=False),
+        sa.Column("user_id", Int64, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("folded_name", sa.Text(), nullable=False),
+        sa.Column("created_at", Int64, nullable=False),
+        sa.Column("updated_at", Int64, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name="categories_user_id_reference", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="categories_key"),
+        sa.UniqueConstraint("user_id", "folded_name", name="categories_unique_user_id_folded_name"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "feeds",
+        sa.Column("id", Int64, nullable=False),
+        sa.Column("address_key", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("host", sa.Text(), nullable=False),
+        sa.Column("owner_id", Int64, nullable=True),
+        sa.Column("credentials", sa.LargeBinary(), nullable=True),
+        sa.Column("title", sa.Text(), server_default="", nullable=False),
+        sa.Column("site_url", sa.Text(), nullable=True),
+        sa.Column("icon_url", sa.Text(), nullable=True),
+        sa.Column("icon_hash", sa.Text(), nullable=True),
+        sa.Column("icon_due_at", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("etag", sa.Text(), nullable=True),
+        sa.Column("last_modified", sa.Text(), nullable=True),
+        sa.Column("document_hash", Int64, nullable=True),
+        sa.Column("posts_per_week", sa.Float(), server_default=sa.text("0"), nullable=False),
+        sa.Column("mean_gap", Int64, nullable=True),
+        sa.Column("newest_item_at", Int64, nullable=True),
+        sa.Column("refresh_hint", Int64, nullable=True),
+        sa.Column("fresh_hint", Int64, nullable=True),
+        sa.Column("checked_at", Int64, nullable=True),
+        sa.Column("succeeded_at", Int64, nullable=True),
+        sa.Column("next_check_at", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("held_until", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("error_count", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("error_code", sa.Text(), nullable=True),
+        sa.Column("warning", sa.Text(), nullable=True),
+        sa.Column("lease_holder", Int64, nullable=True),
+        sa.Column("lease_until", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("created_at", Int64, nullable=False),
+        sa.ForeignKeyConstraint(["icon_hash"], ["media.hash"], name="feeds_icon_hash_reference"),
+        sa.PrimaryKeyConstraint("id", name="feeds_key"),
+        sa.UniqueConstraint("address_key", name="feeds_unique_address_key"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("feeds_by_host", "feeds", ["host"])
+    op.create_index("feeds_by_icon_due_at", "feeds", ["icon_due_at"])
+    op.create_index("feeds_by_icon_hash", "feeds", ["icon_hash"])
+    op.create_index("feeds_by_next_check_at", "feeds", ["next_check_at"])
+    op.create_table(
+        "jobs",
+        sa.Column("id", Int64, nullable=False),
+        sa.Column("user_id", Int64, nullable=True),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("is_listed", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("total", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("done", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("state", sa.Text(), nullable=True),
+        sa.Column("result", sa.Text(), nullable=True),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("attempts", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("lease_holder", Int64, nullable=True),
+        sa.Column("lease_until", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("created_at", Int64, nullable=False),
+        sa.Column("finished_at", Int64, nullable=True),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name="jobs_user_id_reference", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="jobs_key"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("jobs_by_finished_at", "jobs", ["finished_at"])
+    op.create_index("jobs_by_user_id", "jobs", ["user_id"])
+    op.create_table(
+        "modules",
+        sa.Column("user_id", Int64, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("is_enabled", sa.Boolean(), server_default=sa.true(), nullable=False),
+        sa.Column("config", sa.Text(), nullable=False),
+        sa.Column("revision", Int64, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name="modules_user_id_reference", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("user_id", "name", name="modules_key"),
+    )
+    op.create_table(
+        "tokens",
+        sa.Column("id", Int64, nullable=False),
+        sa.Column("user_id", Int64, nullable=False),
+        sa.Column("parent_id", Int64, nullable=True),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("hash", sa.LargeBinary(), nullable=False),
+        sa.Column("user_agent", sa.Text(), nullable=False),
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.Column("created_at", Int64, nullable=False),
+        sa.Column("last_used_at", Int64, nullable=False),
+        sa.Column("expires_at", Int64, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["parent_id"], ["tokens.id"], name="tokens_parent_id_reference", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name="tokens_user_id_reference", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="tokens_key"),
+        sa.UniqueConstraint("hash", name="tokens_unique_hash"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("tokens_by_parent_id", "tokens", ["parent_id"])
+    op.create_index("tokens_by_user_id", "tokens", ["user_id"])
+    op.create_table(
+        "articles",
+        sa.Column("id", Int64, nullable=False),
+        sa.Column("feed_id", Int64, nullable=False),
+        sa.Column("body_id", Int64, nullable=True),
+        sa.Column("guid_key", Int64, nullable=True),
+        sa.Column("url_key", Int64, nullable=False),
+        sa.Column("link_key", Int64, nullable=False),
+        sa.Column("title_key", Int64, nullable=False),
+        sa.Column("text_key", Int64, nullable=False),
+        sa.Column("published_at", Int64, nullable=True),
+        sa.Column("reading_minutes", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("guid", sa.Text(), nullable=True),
+        sa.Column("url", sa.Text(), nullable=True),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=True),
+        sa.Column("language", sa.Text(), nullable=True),
+        sa.Column("image_url", sa.Text(), nullable=True),
+        sa.Column("tags", sa.Text(), nullable=False),
+        sa.Column("enclosures", sa.Text(), nullable=False),
+        sa.Column("summary", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["body_id"], ["bodies.id"], name="articles_body_id_reference"),
+        sa.ForeignKeyConstraint(["feed_id"], ["feeds.id"], name="articles_feed_id_reference"),
+        sa.PrimaryKeyConstraint("id", name="articles_key"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("articles_by_body_id", "articles", ["body_id"])
+    op.create_index("articles_by_guid", "articles", ["feed_id", "guid_key"])
+    op.create_index("articles_by_url", "articles", ["url_key", "feed_id"])
+    op.create_table(
+        "current_items",
+        sa.Column("feed_id", Int64, nullable=False),
+        sa.Column("packed", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["feed_id"], ["feeds.id"], name="current_items_feed_id_reference", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("feed_id", name="current_items_key"),
+    )
+    op.create_table(
+        "job_inputs",
+        sa.Column("job_id", Int64, nullable=False),
+        sa.Column("data", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["job_id"], ["jobs.id"], name="job_inputs_job_id_reference", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("job_id", name="job_inputs_key"),
+    )
+    op.create_table(
+        "job_lines",
+        sa.Column("job_id", Int64, nullable=False),
+        sa.Column("position", Int64, nullable=False),
+        sa.Column("data", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["job_id"], ["jobs.id"], name="job_lines_job_id_reference", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("job_id", "position", name="job_lines_key"),
+    )
+    op.create_table(
+        "subscriptions",
+        sa.Column("id", Int64, nullable=False),
+        sa.Column("user_id", Int64, nullable=False),
+        sa.Column("feed_id", Int64, nullable=False),
+        sa.Column("category_id", Int64, nullable=True),
+        sa.Column("name", sa.Text(), nullable=True),
+        sa.Column("icon", sa.Text(), nullable=True),
+        sa.Column("is_active", sa.Boolean(), server_default=sa.true(), nullable=False),
+        sa.Column("removed_at", Int64, nullable=True),
+        sa.Column("created_at", Int64, nullable=False),
+        sa.Column("delivered_up_to", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("total", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("unread", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("favorites", Int64, server_default=sa.text("0"), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["category_id"],
+            ["categories.id"],
+            name="subscriptions_category_id_reference",
+            ondelete="SET NULL",
+        ),
+        sa.ForeignKeyConstraint(["feed_id"], ["feeds.id"], name="subscriptions_feed_id_reference"),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name="subscriptions_user_id_reference", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="subscriptions_key"),
+        sa.UniqueConstraint("user_id", "feed_id", name="subscriptions_unique_user_id_feed_id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("subscriptions_by_category_id", "subscriptions", ["category_id"])
+    op.create_index("subscriptions_by_feed_id", "subscriptions", ["feed_id"])
+    op.create_table(
+        "links",
+        sa.Column("id", Int64, nullable=False),
+        sa.Column("user_id", Int64, nullable=False),
+        sa.Column("subscription_id", Int64, nullable=False),
+        sa.Column("article_id", Int64, nullable=False),
+        sa.Column("category_id", Int64, nullable=True),
+        sa.Column("sort_at", Int64, nullable=False),
+        sa.Column("is_read", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("is_favorite", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("is_hidden", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("position", sa.Float(), server_default=sa.text("0"), nullable=False),
+        sa.Column("created_at", Int64, nullable=False),
+        sa.Column("updated_at", Int64, nullable=False),
+        sa.ForeignKeyConstraint(["article_id"], ["articles.id"], name="links_article_id_reference"),
+        sa.ForeignKeyConstraint(
+            ["subscription_id"], ["subscriptions.id"], name="links_subscription_id_reference"
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name="links_user_id_reference", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="links_key"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(
+        "links_all",
+        "links",
+        ["user_id", "sort_at", "id"],
+        sqlite_where=sa.text("is_hidden = 0"),
+        postgresql_where=sa.text("NOT is_hidden"),
+    )
+    op.create_index("links_by_arrival", "links", ["user_id", "id"])
+    op.create_index("links_by_article", "links", ["article_id", "user_id", "is_hidden", "sort_at"])
+    op.create_index("links_by_subscription", "links", ["subscription_id", "is_hidden", "sort_at", "id"])
+    op.create_index(
+        "links_favorite",
+        "links",
+        ["user_id", "sort_at", "id"],
+        sqlite_where=sa.text("is_hidden = 0 AND is_favorite = 1"),
+        postgresql_where=sa.text("NOT is_hidden AND is_favorite"),
+    )
+    op.create_index(
+        "links_in_category",
+        "links",
+        ["user_id", "category_id", "sort_at", "id"],
+        sqlite_where=sa.text("is_hidden = 0"),
+        postgresql_where=sa.text("NOT is_hidden"),
+    )
+    op.create_index(
+        "links_read",
+        "links",
+        ["user_id", "sort_at", "id"],
+        sqlite_where=sa.text("is_hidden = 0 AND is_read = 1"),
+        postgresql_where=sa.text("NOT is_hidden AND is_read"),
+    )
+    op.create_index(
+        "links_unread",
+        "links",
+        ["user_id", "sort_at", "id"],
+        sqlite_where=sa.text("is_hidden = 0 AND is_read = 0"),
+        postgresql_where=sa.text("NOT is_hidden AND NOT is_read"),
+    )
+    op.create_index(
+        "links_unread_in_category",
+        "links",
+        ["user_id", "category_id", "sort_at", "id"],
+        sqlite_where=sa.text("is_hidden = 0 AND is_read = 0"),
+        postgresql_where=sa.text("NOT is_hidden AND NOT is_read"),
+    )
+    op.create_index(
+        "links_unread_in_subscription",
+        "links",
+        ["subscription_id", "is_hidden", "sort_at", "id"],
+        sqlite_where=sa.text("is_hidden = 0 AND is_read = 0"),
+        postgresql_where=sa.text("NOT is_hidden AND NOT is_read"),
+    )

@@ -1,0 +1,61 @@
+"""Pictures, all served from here so that no publisher sees a reader."""
+
+from functools import partial
+from typing import TypeVar
+
+from litestar import Response, get
+from litestar.params import FromQuery
+
+from leafpost.features.catalogue import Features
+from leafpost.features.library.images import ImageProxy
+from leafpost.features.library.values import Article, FullArticle
+from leafpost.formats.html.stored import with_images
+from leafpost.infra.media import File
+from leafpost.web.dialect import Routes
+from leafpost.web.request import PathId, Request
+
+A = TypeVar("A", bound=Article)
+
+_FOR_A_MONTH = "private, max-age=2592000, immutable"
+# An SVG opened in its own tab is a page, which must be able to do nothing.
+_INERT = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox; frame-ancestors 'none'"
+
+
+def proxied(images: ImageProxy, url: str) -> str:
+    return url if url.startswith("data:") else f"/api/images?{images.signed_query(url)}"
+
+
+def with_proxied_images(images: ImageProxy, article: A) -> A:
+    if article.image_url:
+        article.image_url = proxied(images, article.image_url)
+    if isinstance(article, FullArticle):
+        article.content = with_images(article.content, partial(proxied, images))
+    return article
+
+
+def image_routes(features: Features) -> Routes:
+    @get("/api/images", media_type="image/*")
+    async def get_image(url: FromQuery[str], signature: FromQuery[str]) -> Response[bytes]:
+        """The image proxy. Only addresses that this server has signed are fetched."""
+        return _image(await features.images.fetch_signed(url, signature), _FOR_A_MONTH)
+
+    @get("/api/feeds/{feed_id:int}/favicon", media_type="image/*")
+    async def get_favicon(
+        request: Request, feed_id: PathId, v: FromQuery[str | None] = None
+    ) -> Response[bytes]:
+        """With the version that `icon_url` gives, it may be cached."""
+        return _image(
+            await features.icons.of_subscription(request.user_id, feed_id), _FOR_A_MONTH if v else "no-store"
+        )
+
+    @get("/api/articles/{article_id:int}/image", media_type="image/*")
+    async def get_article_image(request: Request, article_id: PathId) -> Response[bytes]:
+        article = await features.lists.article(request.user_id, article_id)
+        return _image(await features.images.fetch(article.image_url), "no-store")
+
+    return [get_image, get_favicon, get_article_image]
+
+
+def _image(file: File, cache_control: str) -> Response[bytes]:
+    headers = {"Cache-Control": cache_control, "Content-Security-Policy": _INERT}
+    return Response(file.data, media_type=file.content_type, headers=headers)

@@ -1,0 +1,91 @@
+from datetime import datetime
+from typing import Annotated, Literal
+
+from litestar import patch, post, put
+from litestar.params import JSONBody
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+from leafpost.features.catalogue import Features
+from leafpost.features.library.mark_all import MarkedAll
+from leafpost.features.library.values import FullArticle, Selection
+from leafpost.web.api.articles import is_uncategorized
+from leafpost.web.api.envelopes import Data
+from leafpost.web.api.images import with_proxied_images
+from leafpost.web.dialect import Routes
+from leafpost.web.request import LARGEST_ID, Body, Id, PathId, Request, given
+
+
+class ArticleChange(Body):
+    is_read: bool | UnsetType = UNSET
+    is_favorite: bool | UnsetType = UNSET
+
+
+class ArticlesChange(ArticleChange, kw_only=True):
+    ids: Annotated[list[Id], Meta(min_length=1, max_length=1_000)]
+
+
+class Updated(Struct):
+    updated: int
+
+
+class MarkRead(Body):
+    feed_id: Id | None = None
+    category_id: Id | None = None
+    category: Literal["uncategorized"] | None = None
+    filter: Literal["all", "unread", "favorites"] = "all"
+    older_than: Annotated[datetime, Meta(tz=True)] | None = None
+    max_id: Annotated[int, Meta(ge=0, le=LARGEST_ID)] | None = None
+
+
+class Restored(Struct):
+    restored: int
+
+
+class Position(Body):
+    position: Annotated[float, Meta(ge=0, le=1)]
+
+
+def mark_routes(features: Features) -> Routes:
+    marks, mark_all = features.marks, features.mark_all
+
+    @patch("/api/articles/{article_id:int}")
+    async def mark_article(
+        request: Request, article_id: PathId, data: JSONBody[ArticleChange]
+    ) -> Data[FullArticle]:
+        await marks.mark(request.user_id, [article_id], given(data.is_read), given(data.is_favorite))
+        return Data(
+            with_proxied_images(features.images, await features.lists.article(request.user_id, article_id))
+        )
+
+    @patch("/api/articles")
+    async def mark_articles(request: Request, data: JSONBody[ArticlesChange]) -> Data[Updated]:
+        """Stale ids are passed over; `updated` counts the others."""
+        return Data(
+            Updated(await marks.mark(request.user_id, data.ids, given(data.is_read), given(data.is_favorite)))
+        )
+
+    @post("/api/articles/mark-read", status_code=200)
+    async def mark_all_read(request: Request, data: JSONBody[MarkRead]) -> Data[MarkedAll]:
+        """Give the list's `max_id`, so that what arrived since stays unread."""
+        selection = Selection(
+            data.filter,
+            data.feed_id,
+            data.category_id,
+            is_uncategorized(data.category, data.category_id),
+            data.max_id,
+            older_than=int(data.older_than.timestamp()) if data.older_than else None,
+        )
+        return Data(await mark_all.mark_read(request.user_id, selection))
+
+    @post("/api/articles/mark-read/{undo_id:int}/undo", status_code=200)
+    async def undo_mark_all_read(request: Request, undo_id: PathId) -> Data[Restored]:
+        """Works for a day."""
+        return Data(Restored(await mark_all.undo(request.user_id, undo_id)))
+
+    @put("/api/articles/{article_id:int}/position", status_code=202)
+    async def set_position(request: Request, article_id: PathId, data: JSONBody[Position]) -> Data[Position]:
+        """How far the article has been read, from 0 to 1. It is written within a second."""
+        await marks.set_position(request.user_id, article_id, data.position)
+        return Data(data)
+
+    return [mark_article, mark_articles, mark_all_read, undo_mark_all_read, set_position]

@@ -1,0 +1,61 @@
+"""The description of `/api`."""
+
+from typing import Any
+
+import msgspec
+from litestar import Litestar, Request, Response, get
+from litestar.openapi import OpenAPIConfig
+from litestar.openapi.spec import Components, SecurityScheme
+
+from leafpost import __version__
+from leafpost.domain.events import ArticlesAdded, ArticlesMarked
+from leafpost.features.modules.configs import CONFIGS
+from leafpost.web.api.cookies import SESSION
+from leafpost.web.api.envelopes import Failure
+from leafpost.web.dialect import Routes
+
+OPENAPI = OpenAPIConfig(
+    title="Leafpost",
+    version=__version__,
+    # Litestar's own documentation routes go under no dialect's prefix, so they are never served.
+    path="/unserved",
+    render_plugins=[],
+    use_handler_docstrings=True,
+    operation_id_creator=lambda handler, *_: handler.handler_name,
+    components=Components(
+        security_schemes={
+            "bearer": SecurityScheme(type="http", scheme="bearer"),
+            "session": SecurityScheme(
+                type="apiKey",
+                name=SESSION,
+                security_scheme_in="cookie",
+                description="A write also needs the X-CSRF-Token header, from GET /api/auth/csrf.",
+            ),
+        }
+    ),
+    security=[{"bearer": []}, {"session": []}],
+)
+_REFERENCE = "#/components/schemas/{name}"
+
+
+def document_of(app: Litestar) -> bytes:
+    document = app.openapi_schema.to_schema()
+    # No route names these, but clients meet them: in errors, module configs and events.
+    _, unrouted = msgspec.json.schema_components(
+        [Failure, *CONFIGS.values(), ArticlesAdded, ArticlesMarked], ref_template=_REFERENCE
+    )
+    document["components"]["schemas"] = unrouted | document["components"]["schemas"]
+    failure = {"application/json": {"schema": {"$ref": _REFERENCE.format(name="Failure")}}}
+    for operations in document["paths"].values():
+        for operation in operations.values():
+            operation["responses"].pop("400", None)  # Litestar's shape, which we never send.
+            operation["responses"]["default"] = {"description": "An error", "content": failure}
+    return msgspec.json.encode(document)
+
+
+def openapi_routes() -> Routes:
+    @get("/api/openapi.json", include_in_schema=False)
+    async def describe(request: Request[Any, Any, Any]) -> Response[bytes]:
+        return Response(document_of(request.app), media_type="application/json")
+
+    return [describe]

@@ -1,0 +1,44 @@
+"""The dialects, their routes and the web app, as one ASGI application."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from litestar import Litestar, Response
+
+from leafpost.domain.limits import REQUEST_BYTES
+from leafpost.features.catalogue import Features
+from leafpost.web.api.dialect import Api
+from leafpost.web.api.openapi import OPENAPI
+from leafpost.web.dialect import Dialect
+from leafpost.web.dialects.v1.dialect import V1
+from leafpost.web.errors import as_expected
+from leafpost.web.middleware.gate import Gate
+from leafpost.web.request import Request
+from leafpost.web.settings import WebSettings
+from leafpost.web.web_app import WebApp
+
+
+def create_web(features: Features, settings: WebSettings) -> Gate:
+    dialects = [Api(features), V1(features, settings)]
+    return Gate(dialects, route_table(dialects), _send_error, WebApp(), features.limiter, settings)
+
+
+def route_table(dialects: Sequence[Dialect]) -> Litestar:
+    return Litestar(
+        [route for dialect in dialects for route in dialect.routes()],
+        request_class=Request,
+        request_max_body_size=REQUEST_BYTES,
+        exception_handlers={Exception: _render_error},
+        openapi_config=OPENAPI,
+        logging_config=None,
+    )
+
+
+def _render_error(request: Any, error: Exception) -> Response[Any]:
+    dialect: Dialect = request.scope["dialect"]
+    return dialect.render_error(as_expected(error), request.visit)
+
+
+async def _send_error(error: Exception, scope: Any, receive: Any, send: Any) -> None:
+    request = Request(scope, receive, send)
+    await _render_error(request, error).to_asgi_response(None, request)(scope, receive, send)

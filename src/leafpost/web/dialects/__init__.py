@@ -1,0 +1,1 @@
+"""Other products' APIs, as thin translations over the same features."""

@@ -1,0 +1,27 @@
+import asyncio
+from typing import Any
+
+from litestar import get
+
+from leafpost import __version__
+from leafpost.domain.errors import UnavailableError
+from leafpost.infra.db import Database
+from leafpost.web.dialect import Routes
+
+_READY_WITHIN_SECONDS = 2
+
+
+def health_routes(db: Database, environment: str) -> Routes:
+    @get("/v1/healthcheck", include_in_schema=False)
+    async def healthcheck() -> dict[str, Any]:
+        return {"status": "available", "system_info": {"environment": environment, "version": __version__}}
+
+    @get("/v1/readiness", include_in_schema=False)
+    async def readiness() -> dict[str, Any]:
+        try:
+            await asyncio.wait_for(db.ping(), _READY_WITHIN_SECONDS)
+        except (UnavailableError, TimeoutError) as error:
+            raise UnavailableError("database unavailable") from error
+        return {"status": "ready", "checks": {"database": "ok"}}
+
+    return [healthcheck, readiness]

@@ -1,0 +1,101 @@
+"""The way in for every request: rate limit, sign-in, and on the way out headers and a line of log."""
+
+import logging
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any
+
+from leafpost.domain.errors import UnauthenticatedError
+from leafpost.features.accounts.sign_in import network_of
+from leafpost.infra.ratelimit import RateLimiter
+from leafpost.web.dialect import Dialect
+from leafpost.web.middleware import compression
+from leafpost.web.middleware.headers import completed
+from leafpost.web.settings import WebSettings
+from leafpost.web.visit import Visit
+
+log = logging.getLogger("leafpost.requests")
+
+App = Callable[[Any, Any, Any], Awaitable[None]]
+ErrorSender = Callable[[Exception, Any, Any, Any], Awaitable[None]]
+
+
+class Gate:
+    """A route is reached only through its dialect, so none can be left unguarded by mistake."""
+
+    def __init__(
+        self,
+        dialects: Sequence[Dialect],
+        routes: App,
+        send_error: ErrorSender,
+        web_app: App,
+        limiter: RateLimiter,
+        settings: WebSettings,
+    ) -> None:
+        by_prefix = [(prefix, dialect) for dialect in dialects for prefix in dialect.prefixes]
+        self._by_prefix = sorted(by_prefix, key=lambda pair: -len(pair[0]))
+        self.dialects = dialects
+        self.routes = routes
+        self._send_error = send_error
+        self._web_app = web_app
+        self._limiter = limiter
+        self._settings = settings
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        started = time.perf_counter()
+        visit = scope["visit"] = Visit(scope, self._settings)
+        answer = _Answer(send, visit, self._settings.hsts_max_age)
+        try:
+            await self._pass(visit, scope, receive, answer.send)
+        finally:
+            # The query is left out: it can hold tokens, passwords and what people search for.
+            fields = {
+                "method": visit.method,
+                "path": visit.path,
+                "status": answer.status,
+                "ms": round((time.perf_counter() - started) * 1_000, 1),
+                "address": visit.address,
+                "user": visit.caller and visit.caller.user.id,
+            }
+            log.info("request", extra=fields)
+
+    async def _pass(self, visit: Visit, scope: Any, receive: Any, send: Any) -> None:
+        path = visit.path + "/"
+        dialect = next((dialect for prefix, dialect in self._by_prefix if path.startswith(prefix)), None)
+        if dialect is None:
+            await self._web_app(scope, receive, send)
+            return
+        scope["dialect"] = dialect
+        try:
+            self._limiter.take("requests", network_of(visit.address), self._settings.rate)
+            await dialect.identify(visit)
+            if visit.caller is None and (visit.method, visit.path.rstrip("/")) not in dialect.public:
+                raise UnauthenticatedError
+            dialect.check_forgery(visit)
+        except Exception as error:
+            await self._send_error(error, scope, receive, send)
+        else:
+            await self.routes(scope, receive, send)
+
+
+class _Answer:
+    def __init__(self, send: Any, visit: Visit, hsts_max_age: int) -> None:
+        self._send = send
+        self._visit = visit
+        self._hsts_max_age = hsts_max_age
+        self._start: Any = None
+        self.status = 0
+
+    async def send(self, message: Any) -> None:
+        if message["type"] == "http.response.start":
+            self._start, self.status = message, message["status"]
+            return
+        if start := self._start:
+            self._start = None
+            headers, body = start["headers"], message["body"]
+            is_worth_it = len(body) >= compression.SMALLEST and not message.get("more_body")
+            if is_worth_it and "gzip" in self._visit.header(b"accept-encoding"):
+                headers, message["body"] = await compression.compressed(headers, body)
+            start["headers"] = completed(headers, self._visit, self._hsts_max_age)
+            await self._send(start)
+        await self._send(message)

@@ -1,0 +1,82 @@
+"""What is known of a request before it reaches its route."""
+
+import ipaddress
+from functools import cached_property
+from typing import Any
+
+from litestar._parsers import parse_cookie_string
+from litestar.datastructures import Cookie
+
+from leafpost.domain.errors import UnauthenticatedError
+from leafpost.features.accounts.tokens import Caller, Device
+from leafpost.web.settings import WebSettings
+
+
+class Visit:
+    def __init__(self, scope: Any, settings: WebSettings) -> None:
+        self.method: str = scope["method"]
+        self.path: str = scope["path"]
+        self._raw_headers: list[tuple[bytes, bytes]] = scope["headers"]
+        self._headers: dict[bytes, bytes] = dict(self._raw_headers)
+        self._settings = settings
+        self.address = self._client_address(scope["client"][0] if scope.get("client") else "")
+        self.is_https = scope["scheme"] == "https" or self.header(b"x-forwarded-proto").startswith("https")
+        self.caller: Caller | None = None
+        self.new_cookies: dict[str, bytes] = {}
+
+    def header(self, name: bytes) -> str:
+        return self._headers.get(name, b"").decode("latin-1")
+
+    @cached_property
+    def cookies(self) -> dict[str, str]:
+        """As the browser will have them after this answer."""
+        return dict(parse_cookie_string(self.header(b"cookie")))
+
+    @property
+    def device(self) -> Device:
+        return Device(self.address, self.header(b"user-agent"))
+
+    @property
+    def bearer_token(self) -> str | None:
+        """Other schemes are none of ours: a proxy in front may ask for its own password."""
+        scheme, _, token = self.header(b"authorization").partition(" ")
+        return token.strip() if scheme.lower() == "bearer" else None
+
+    @property
+    def is_write(self) -> bool:
+        return self.method not in ("GET", "HEAD", "OPTIONS")
+
+    def signed_in(self) -> Caller:
+        if self.caller is None:
+            raise UnauthenticatedError
+        return self.caller
+
+    def set_cookie(self, name: str, value: str, path: str, max_age: int | None = None) -> None:
+        """An empty value clears it."""
+        is_secure = self.is_https or self._settings.base_url.startswith("https:")
+        cookie = Cookie(
+            name, path, value, max_age if value else 0, secure=is_secure, httponly=True, samesite="lax"
+        )
+        self.new_cookies[name] = cookie.to_encoded_header()[1]
+        self.cookies[name] = value
+
+    def _client_address(self, peer: str) -> str:
+        """Each of our proxies appends what it saw, so only entries counted from the right can be trusted."""
+        count = self._settings.trusted_proxy_count
+        if not count:
+            return peer.removeprefix("::ffff:")
+        hops = b",".join(value for name, value in self._raw_headers if name == b"x-forwarded-for").split(b",")
+        hop = hops[-count].strip().decode("latin-1") if len(hops) >= count else ""
+        # Some proxies add the client's port.
+        host = (
+            hop[1:].partition("]")[0]
+            if hop.startswith("[")
+            else hop.partition(":")[0]
+            if "." in hop[:4]
+            else hop
+        )
+        try:
+            address = ipaddress.ip_address(host.partition("%")[0])
+        except ValueError:
+            return peer.removeprefix("::ffff:")
+        return str(getattr(address, "ipv4_mapped", None) or address)

@@ -1,0 +1,26 @@
+"""A chore that is done again and again, and survives its own failures."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from leafpost.infra.tasks import log_failure
+
+# After a wake-up, so that a burst of them is one round.
+_GATHER_SECONDS = 0.1
+
+
+async def repeat(
+    what: str, chore: Callable[[], Awaitable[None]], seconds: float, wake: asyncio.Event | None = None
+) -> None:
+    wake = wake or asyncio.Event()
+    while True:
+        wake.clear()
+        try:
+            await chore()
+        except Exception as error:
+            log_failure(what, error)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await wake.wait()
+            await asyncio.sleep(_GATHER_SECONDS)

@@ -1,0 +1,73 @@
+"""Everything that runs without being asked."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+
+from leafpost.domain.clock import HOUR, MINUTE, Clock
+from leafpost.domain.events import ArticlesAdded, FeedsChanged, StoredEvent
+from leafpost.features.catalogue import Features
+from leafpost.features.feeds.refreshing import REFRESH_ALL
+from leafpost.features.library.mark_all import MARK_ALL, UNDO
+from leafpost.features.library.settling import SETTLE
+from leafpost.features.search.index import merge_index
+from leafpost.features.transfer.erasure import ERASE_USER
+from leafpost.features.transfer.opml import OPML_IMPORT
+from leafpost.infra.jobs import Handler
+from leafpost.infra.tasks import Tasks
+from leafpost.worker.housekeeping import keep_house
+from leafpost.worker.loops import repeat
+
+_LOOK_FOR_WORK_SECONDS = 5
+_FOLLOW_EVENTS_SECONDS = 0.5
+
+
+def job_handlers(features: Features) -> dict[str, Handler]:
+    return {
+        OPML_IMPORT: features.opml.run_import,
+        REFRESH_ALL: features.refreshing.run_refresh_all,
+        MARK_ALL: features.mark_all.run_marking,
+        UNDO: features.mark_all.run_undo,
+        SETTLE: features.settling.run,
+        ERASE_USER: features.erasure.run,
+    }
+
+
+@asynccontextmanager
+async def following_events(features: Features) -> AsyncIterator[None]:
+    """Every long-running process does this, worker or not."""
+    tasks = Tasks("following events")
+    await features.bus.follow()
+    tasks.start(repeat("following events", features.bus.follow, _FOLLOW_EVENTS_SECONDS))
+    try:
+        yield
+    finally:
+        await tasks.close()
+
+
+@asynccontextmanager
+async def working(features: Features, retention_days: int, clock: Clock) -> AsyncIterator[None]:
+    has_room, has_articles, has_feeds = asyncio.Event(), asyncio.Event(), asyncio.Event()
+    wakes = {ArticlesAdded.subject: has_articles, FeedsChanged.subject: has_feeds}
+
+    def on_event(event: StoredEvent) -> None:
+        if wake := wakes.get(event.subject):
+            wake.set()
+
+    features.bus.subscribe(on_event)
+    soon = _LOOK_FOR_WORK_SECONDS
+    tasks = Tasks("the worker")
+    for loop in (
+        repeat("polling", partial(features.refreshing.poll_due, has_room.set), soon, has_room),
+        repeat("resuming jobs", partial(features.jobs.resume_abandoned, job_handlers(features)), soon),
+        repeat("outbox delivery", features.outbox.deliver_due, soon, features.outbox.has_news),
+        repeat("fetching icons", features.icons.fetch_due, 10 * MINUTE, has_feeds),
+        repeat("merging the search index", partial(merge_index, features.db), 10 * MINUTE, has_articles),
+        repeat("housekeeping", partial(keep_house, features, retention_days, clock), HOUR),
+    ):
+        tasks.start(loop)
+    try:
+        yield
+    finally:
+        await tasks.close()

@@ -66,8 +66,9 @@ class Publishers:
         for position in range(-self._more, self._items):
             chance = random.Random(f"{self._seed} {number} {position}")
             published = self._started - max(position, 0) * gap - chance.randrange(gap)
+            link = f"{site.origin}/{number}/{position}"
             items.append(
-                f"<item><title>{self.prose.words(chance, 4, 11)}</title><link>{site.origin}/{number}/{position}</link>"
+                f"<item><title>{self.prose.words(chance, 4, 11)}</title><link>{link}</link>"
                 f"<pubDate>{formatdate(published, usegmt=True)}</pubDate>"
                 f"<description>{escape(self.prose.body(chance))}</description></item>"
             )

@@ -98,7 +98,7 @@ class Site:
         return self.url(path)
 
     def localised(self, document):
-        """A public file with every address in it pointed at this site, so that nothing else is ever fetched."""
+        """A public file with every address pointed at this site, so that nothing else is fetched."""
         return _FOREIGN.sub(lambda found: found["kept"] or f"{self.origin}/elsewhere/".encode(), document)
 
     def close(self):
@@ -120,9 +120,10 @@ def item(title, body=None, *, hour=None, link=None, guid=None, extra=""):
 def rss(*items, title="A feed", site="", extra=""):
     """Bare titles are given oldest first, an hour apart."""
     entries = [text if text.startswith("<item") else item(text, hour=n) for n, text in enumerate(items)]
+    listed = "".join(reversed(entries))
     return (
         '<?xml version="1.0" encoding="utf-8"?><rss version="2.0" xmlns:dc="http://purl.org/dc/elements/1.1/">'
-        f"<channel><title>{escape(title)}</title><link>{site}</link>{extra}{''.join(reversed(entries))}</channel></rss>"
+        f"<channel><title>{escape(title)}</title><link>{site}</link>{extra}{listed}</channel></rss>"
     )
 
 

@@ -110,10 +110,11 @@ def item(title, body=None, *, hour=None, link=None, guid=None, extra=""):
     """`hour` counts from 1 March 2024. The link is relative to the feed unless it says otherwise."""
     slug = re.sub(r"\W+", "-", title.lower())
     date = "" if hour is None else f"<pubDate>{formatdate(MARCH_1 + hour * 3600, usegmt=True)}</pubDate>"
+    description = escape(f"<p>All about {title}.</p>" if body is None else body)
     return (
         f"<item><title>{escape(title)}</title><link>{escape(link or '/posts/' + slug)}</link>"
         f'<guid isPermaLink="false">{escape(guid or slug)}</guid>{date}'
-        f"<description>{escape(f'<p>All about {title}.</p>' if body is None else body)}</description>{extra}</item>"
+        f"<description>{description}</description>{extra}</item>"
     )
 
 

@@ -1,0 +1,35 @@
+# The servers that tests need, on loopback, with their files in $scratch.
+
+as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
+
+# PostgreSQL refuses to run as root.
+as_postgres() { if [ "$(id -u)" = 0 ]; then (cd / && runuser -u postgres -- "$@"); else "$@"; fi; }
+
+free_port() { python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])'; }
+
+install_packages() {
+  local package missing=()
+  for package in "$@"; do
+    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+  done
+  if [ ${#missing[@]} -gt 0 ]; then
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+  fi
+}
+
+start_postgresql() {
+  local port folder=$scratch/postgresql
+  postgresql_bin=$(ls -d /usr/lib/postgresql/*/bin | sort -V | tail -1)
+  port=$(free_port)
+  mkdir "$folder"
+  [ "$(id -u)" != 0 ] || chown postgres "$folder"
+  as_postgres "$postgresql_bin/initdb" -D "$folder/data" -U postgres -A trust -E UTF8 --locale=C.UTF-8 -N >/dev/null
+  as_postgres "$postgresql_bin/pg_ctl" start -s -D "$folder/data" -l "$folder/log" \
+    -o "-F -h 127.0.0.1 -p $port -k $folder -c max_connections=300"
+  export TEST_POSTGRESQL_URL=postgres://postgres@127.0.0.1:$port/postgres
+}
+
+stop_services() {
+  [ -z "${postgresql_bin:-}" ] || as_postgres "$postgresql_bin/pg_ctl" stop -s -D "$scratch/postgresql/data" -m immediate
+}

@@ -44,6 +44,7 @@ async def merge_index(db: Database) -> None:
     """Fold FTS5's segments together, a little at a time. PostgreSQL looks after its own index."""
     while db.dialect == "sqlite" and await db.write_bulk(_merge_some):
         pass
+    await db.tidy()
 
 
 def _merge_some(connection: Connection) -> bool:

@@ -18,9 +18,10 @@ def upgrade() -> None:
 
 
 def _create_sqlite_search_index() -> None:
+    # The text goes first: a word in any later column costs two bytes more.
     op.execute(
         "CREATE VIRTUAL TABLE search_index USING fts5"
-        "(title, author, text, content='', contentless_delete=1, tokenize='ascii')"
+        "(text, title, author, content='', contentless_delete=1, tokenize='ascii')"
     )
     # FTS5's own merging can hold the writer for half a second, so the worker merges in small steps.
     for option, value in (("automerge", 0), ("usermerge", 8), ("crisismerge", 128)):

@@ -1,0 +1,38 @@
+import type { components, paths } from "./schema";
+
+type Schemas = components["schemas"];
+
+export type Appearance = Omit<Schemas["Appearance"], "articles_per_page">;
+export type Article = Schemas["Article"];
+export type Candidate = Schemas["Candidate"];
+export type Counts = Schemas["Counts"];
+export type Credentials = Schemas["Credentials"];
+export type Feed = Schemas["Feed"];
+export type FeedStatistics = Schemas["FeedStatistics"];
+export type Folder = Schemas["CategoryRef"];
+export type Instance = Schemas["Instance"];
+export type Job = Schemas["Job"];
+export type MarkAllRequest = Schemas["MarkRead"];
+export type Match = Pick<Schemas["FoundArticle"], "marked_title" | "snippet">;
+export type Module = Schemas["Module"];
+export type ReportLine = Schemas["ReportLine"];
+export type Session = Schemas["SignedInDevice"];
+export type SignedIn = Schemas["SignedIn"];
+export type User = Schemas["User"];
+export type ViewOptions = Schemas["ViewPreferences"];
+
+export type ListQuery = NonNullable<paths["/api/articles"]["get"]["parameters"]["query"]>;
+export type SearchQuery = NonNullable<paths["/api/search"]["get"]["parameters"]["query"]> & { q: string };
+
+/** What /api/events sends, by name. */
+export interface ServerEvents {
+  ready: object;
+  reset: object;
+  counts: Counts;
+  "articles.added": Schemas["ArticlesAdded"];
+  "articles.marked": Schemas["ArticlesMarked"];
+  "articles.changed": object;
+  "feeds.changed": object;
+  "job.progress": { job: Job };
+  "module.changed": { module: Module };
+}

@@ -1,0 +1,72 @@
+import { api, dataOf } from "../api/client";
+import type { Feed } from "../api/types";
+import { t } from "../i18n";
+import { putFeeds } from "../library/feeds";
+import { unsubscribe } from "../library/subscriptions";
+import { Button } from "../ui/Button";
+import { Dialog } from "../ui/Dialog";
+import { Field, Form, FormActions, type Values, VERBATIM } from "../ui/Form";
+import { closeOverlay } from "../ui/overlay";
+import { CredentialFields, credentialsFrom } from "./Credentials";
+import { FolderSelect, folderFrom } from "./FolderSelect";
+
+export function FeedEditor({ feed }: { feed: Feed }) {
+  const words = t().feeds;
+  const icon = feed.icon ?? "";
+
+  async function save(values: Values): Promise<void> {
+    // Only what was edited is sent: an untouched name goes on following the publisher's.
+    const edited = (name: string, before: string) => {
+      const typed = values(name).trim();
+      return typed === before ? undefined : typed || null;
+    };
+    const body = {
+      name: edited("name", feed.name),
+      icon: edited("icon", icon),
+      feed_url: edited("feed_url", feed.feed_url) ?? undefined,
+      credentials: credentialsFrom(values) ?? (values("forget") ? null : undefined),
+      category_id: await folderFrom(values),
+    };
+    putFeeds([
+      await dataOf(api.PATCH("/api/feeds/{feed_id}", { params: { path: { feed_id: feed.id } }, body })),
+    ]);
+    closeOverlay();
+  }
+
+  function leave(): void {
+    closeOverlay();
+    unsubscribe([feed]);
+  }
+
+  return (
+    <Dialog title={words.edit}>
+      <Form onSubmit={save}>
+        <Field name="name" label={words.name} hint={words.nameHint} defaultValue={feed.name} autofocus />
+        <FolderSelect initial={feed.category?.id} />
+        <Field name="icon" label={words.icon} hint={words.iconHint} defaultValue={icon} {...VERBATIM} />
+        <Field
+          name="feed_url"
+          label={words.address}
+          hint={feed.warning ?? undefined}
+          inputMode="url"
+          defaultValue={feed.feed_url}
+          required
+          {...VERBATIM}
+        />
+        <CredentialFields summary={feed.has_credentials ? words.credentials.replace : t().add.private}>
+          {feed.has_credentials && (
+            <label class="check">
+              <input type="checkbox" name="forget" />
+              {words.credentials.forget}
+            </label>
+          )}
+        </CredentialFields>
+        <FormActions submit={t().app.save}>
+          <Button kind="danger" onClick={leave}>
+            {words.unsubscribe}
+          </Button>
+        </FormActions>
+      </Form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,42 @@
+import "./feeds.css";
+import { RefreshCw } from "lucide-preact";
+import type { Feed } from "../api/types";
+import { t } from "../i18n";
+import { describeFailure } from "../i18n/errors";
+import { formatRelative } from "../i18n/format";
+import { refreshFeed } from "../library/subscriptions";
+import { Button } from "../ui/Button";
+import { Popover } from "../ui/Dialog";
+import { closeOverlay } from "../ui/overlay";
+import { showFeedEditor } from "./dialogs";
+
+export function FeedHealth({ feed, anchor }: { feed: Feed; anchor: Element }) {
+  const words = t().feeds;
+  const when = (time: string | null) => (time ? formatRelative(time) : words.never);
+  function retry(): void {
+    closeOverlay();
+    void refreshFeed(feed);
+  }
+  return (
+    <Popover label={words.whyFailing(feed.name)} anchor={anchor}>
+      <div class="health">
+        <h2>{words.failedTimes(feed.error_count)}</h2>
+        <p>{describeFailure(feed.last_error_code, feed.last_error ?? "")}</p>
+        <dl>
+          <dt>{words.columns.lastSuccess}</dt>
+          <dd>{when(feed.last_success_at)}</dd>
+          <dt>{words.nextTry}</dt>
+          <dd>{when(feed.next_check_at)}</dd>
+        </dl>
+        <div class="form-actions">
+          <Button icon={RefreshCw} onClick={retry}>
+            {t().app.tryAgain}
+          </Button>
+          <Button kind="quiet" onClick={() => showFeedEditor(feed)}>
+            {words.edit}
+          </Button>
+        </div>
+      </div>
+    </Popover>
+  );
+}

@@ -1,0 +1,24 @@
+import { account } from "./account";
+import { feeds } from "./feeds";
+import { reading } from "./reading";
+import { shell } from "./shell";
+
+/** Given the server's message, which is in English. */
+type Wording = (message: string) => string;
+
+export const en = {
+  ...shell,
+  ...reading,
+  ...feeds,
+  ...account,
+  /** By error code. The server's own words serve, but where it says "category" for a folder. */
+  errors: {
+    CATEGORY_ALREADY_EXISTS: () => "You already have a folder with this name.",
+    CATEGORY_NOT_FOUND: () => "This folder no longer exists.",
+  } as Record<string, Wording>,
+  /** By the name of the field that the server refused. */
+  fieldErrors: {} as Record<string, string>,
+};
+
+/** What every language must provide. */
+export type Messages = typeof en;

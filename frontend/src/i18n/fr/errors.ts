@@ -1,0 +1,45 @@
+import type { Messages } from "../en";
+
+const say = (text: string) => () => text;
+
+/** Where one code covers many causes, only the server's own words name the cause. */
+const withCause = (text: string) => (cause: string) => `${text} (${cause.replace(/\.$/, "")}).`;
+
+export const errors: Messages["errors"] = {
+  UNREACHABLE: say("Leafpost est injoignable pour le moment."),
+  BROWSER_FULL: say("Ce navigateur n’a plus de place pour enregistrer la modification."),
+  UNAUTHENTICATED: say("Connectez-vous pour continuer."),
+  INVALID_CREDENTIALS: say("Le nom ou le mot de passe est incorrect."),
+  USERNAME_TAKEN: say("Un compte porte déjà ce nom."),
+  SETUP_LINK_INVALID: say("Ce lien d’installation est incorrect ou a déjà servi."),
+  REGISTRATION_CLOSED: say("Ce serveur n’accepte pas de nouveaux comptes."),
+  TOO_MANY_ATTEMPTS: (message) => `Trop de tentatives. Réessayez dans ${/\d+/.exec(message)?.[0] ?? 60} s.`,
+  NOT_FOUND: say("Il n’y a rien ici."),
+  ARTICLE_NOT_FOUND: say("Cet article n’existe plus."),
+  FEED_NOT_FOUND: say("Ce flux n’existe plus."),
+  CATEGORY_NOT_FOUND: say("Ce dossier n’existe plus."),
+  JOB_NOT_FOUND: say("Cette tâche n’existe plus."),
+  SESSION_NOT_FOUND: say("Cette session est déjà terminée."),
+  CATEGORY_ALREADY_EXISTS: say("Vous avez déjà un dossier de ce nom."),
+  FEED_ALREADY_EXISTS: say("Vous suivez déjà ce flux."),
+  FEED_DISABLED: say("Ce flux est en pause. Reprenez-le d’abord."),
+  FEED_BUSY: say("Ce flux est déjà en cours d’actualisation."),
+  NO_FEED_FOUND: say("Cette page n’indique aucun flux, et son site n’en a pas aux adresses habituelles."),
+  STALE_REVISION: say("Ces réglages ont été modifiés ailleurs. Réessayez."),
+  STORAGE_FULL: say("Le disque du serveur est plein : rien n’a été enregistré, et rien n’est perdu."),
+  DATABASE_UNAVAILABLE: say("La base de données est indisponible. Réessayez dans un instant."),
+  SERVICE_UNAVAILABLE: say("Le service est indisponible. Réessayez dans un instant."),
+  VALIDATION_ERROR: withCause("Cette demande n’est pas valide"),
+  INVALID_FEED: withCause("Ce n’est pas un flux lisible"),
+  INVALID_OPML: withCause("Ce n’est pas un fichier OPML lisible"),
+  OPML_TOO_LARGE: withCause("Ce fichier OPML est trop grand"),
+  UNSUPPORTED_REMOTE_CONTENT: withCause("Cette adresse n’est ni une page ni un flux"),
+  REMOTE_FETCH_FAILED: withCause("Cette adresse n’a pas pu être chargée"),
+  FEED_FETCH_FAILED: withCause("Ce flux n’a pas pu être chargé"),
+};
+
+export const fieldErrors: Messages["fieldErrors"] = {
+  current_password: "Ce n’est pas votre mot de passe actuel.",
+  email: "Saisissez une adresse e-mail valide.",
+  icon: "Une icône est un émoji ou l’adresse http(s) d’une image.",
+};

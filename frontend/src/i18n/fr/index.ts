@@ -1,0 +1,8 @@
+import type { Messages } from "../en";
+import { account } from "./account";
+import { errors, fieldErrors } from "./errors";
+import { feeds } from "./feeds";
+import { reading } from "./reading";
+import { shell } from "./shell";
+
+export const fr: Messages = { ...shell, ...reading, ...feeds, ...account, errors, fieldErrors };

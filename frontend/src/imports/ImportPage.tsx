@@ -1,0 +1,100 @@
+import "./imports.css";
+import { Check, CircleX, Clock, Equal } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { api, dataOf } from "../api/client";
+import type { ReportLine } from "../api/types";
+import { t } from "../i18n";
+import { formatNumber } from "../i18n/format";
+import { Button } from "../ui/Button";
+import { Problem } from "../ui/Form";
+import { useLoaded } from "../ui/hooks";
+import { Page } from "../ui/Page";
+import { Failure, Skeleton } from "../ui/Placeholder";
+import { JobProgress } from "./JobProgress";
+import { isRunning, jobs, receiveJob } from "./jobs";
+
+/** What needs attention comes first. */
+const ICONS = { failed: CircleX, unreachable: Clock, imported: Check, duplicate: Equal };
+const STATUSES = Object.keys(ICONS) as (keyof typeof ICONS)[];
+const LINES_AT_FIRST = 100;
+/** How often the report is fetched again while the import runs. */
+const REPORT_STEPS = 20;
+
+export function ImportPage({ id }: { id: number }) {
+  const words = t().transfer;
+  const params = { path: { job_id: id } };
+  const loading = useLoaded(async () => receiveJob(await dataOf(api.GET("/api/jobs/{job_id}", { params }))));
+  const job = jobs.value.find((job) => job.id === id);
+  const report = useLoaded(
+    () => dataOf(api.GET("/api/jobs/{job_id}/report", { params })),
+    job && `${job.status} ${Math.ceil((REPORT_STEPS * job.done) / job.total)}`,
+  );
+  if (!job) return loading.error ? <Failure isPage error={loading.error} retry={loading.reload} /> : null;
+
+  const title = isRunning(job) ? words.running : job.status === "done" ? words.done : words.stopped;
+  return (
+    <Page title={title} intro={isRunning(job) ? words.runningText : undefined}>
+      {isRunning(job) && <JobProgress job={job} label={t().jobs.importing} />}
+      {job.error && <Problem>{job.error}</Problem>}
+      {report.value && <Totals lines={report.value} />}
+      <p>
+        <a class="button" data-kind="primary" href="/unread">
+          {words.startReading}
+        </a>
+      </p>
+      {report.value ? (
+        <Report lines={report.value} />
+      ) : report.error ? (
+        <Failure error={report.error} retry={report.reload} />
+      ) : (
+        <Skeleton />
+      )}
+    </Page>
+  );
+}
+
+function Totals({ lines }: { lines: ReportLine[] }) {
+  return (
+    <dl class="totals">
+      {(["imported", "duplicate", "unreachable", "failed"] as const).map((status) => (
+        <div key={status}>
+          <dt>{t().transfer.statuses[status]}</dt>
+          <dd>{formatNumber(lines.filter((line) => line.status === status).length)}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+function Report({ lines }: { lines: ReportLine[] }) {
+  const words = t().transfer;
+  const [isWhole, setWhole] = useState(false);
+  const ordered = STATUSES.flatMap((status) =>
+    lines.filter((line) => line.status === status).map((line) => ({ ...line, status })),
+  );
+  const shown = isWhole ? ordered : ordered.slice(0, LINES_AT_FIRST);
+  if (shown.length === 0) return null;
+  return (
+    <>
+      <ul class="entries" aria-label={words.report}>
+        {shown.map(({ status, subject, title, message }) => {
+          const Icon = ICONS[status];
+          return (
+            <li key={subject} data-status={status}>
+              <Icon />
+              <div>
+                <strong dir="auto">{title || subject}</strong>
+                {title && <span class="hint truncate">{subject}</span>}
+                {message && <span class="report-message">{message}</span>}
+              </div>
+              <span class="hint">{words.statuses[status]}</span>
+            </li>
+          );
+        })}
+      </ul>
+      {shown.length < ordered.length && (
+        <Button onClick={() => setWhole(true)}>{words.showAll(ordered.length)}</Button>
+      )}
+    </>
+  );
+}

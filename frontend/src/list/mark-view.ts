@@ -1,0 +1,13 @@
+import { markAllRead } from "../library/marks";
+import { type View, viewKey, viewScope } from "../library/views";
+import { currentList } from "./current";
+import { currentViewKey, readingRoute } from "./route";
+
+/** In the view on show, this covers only what had arrived when its list was loaded. */
+export function markViewRead(view: View, olderThanMs?: number): void {
+  const isShown = currentViewKey.value === viewKey(view) && !readingRoute.value?.search;
+  const list = isShown ? currentList.value : undefined;
+  if (list && list.maxId === undefined) return;
+  const older_than = olderThanMs ? new Date(Date.now() - olderThanMs).toISOString() : undefined;
+  markAllRead({ ...viewScope(view), max_id: list?.maxId, older_than }, () => list?.reopen());
+}

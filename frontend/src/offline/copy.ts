@@ -1,0 +1,68 @@
+import { signal } from "@preact/signals";
+import { clear, createStore, delMany, get, keys, set, setMany } from "idb-keyval";
+import type { Article, Feed, Folder, ViewOptions } from "../api/types";
+import type { Tally } from "../library/counts";
+
+/** The signed-in account's offline copy. It is a convenience: a browser that refuses it loses nothing. */
+
+export interface StoredLibrary {
+  feeds: Feed[];
+  folders: Folder[];
+  tally: Tally;
+  optionsByView: Record<string, ViewOptions>;
+  articles: Article[];
+}
+
+const LIBRARY = "library";
+const IMAGES = "leafpost-images";
+
+const store = createStore("leafpost", "offline");
+const unavailable = () => undefined;
+
+/** The articles whose text is stored; undefined until this tab knows. */
+export const storedIds = signal<number[]>();
+
+/** Writes are refused once the copy is wiped, so that a download under way cannot refill it. */
+let isOpen = false;
+
+export function openCopy(): void {
+  isOpen = true;
+}
+
+export const readLibrary = () => get<StoredLibrary>(LIBRARY, store).catch(unavailable);
+export const readStoredContent = (id: number) => get<string>(id, store).catch(unavailable);
+
+export async function writeLibrary(library: StoredLibrary): Promise<void> {
+  if (isOpen) await set(LIBRARY, library, store).catch(unavailable);
+}
+
+export async function writeContents(contents: Map<number, string>): Promise<void> {
+  if (isOpen) await setMany([...contents], store).catch(unavailable);
+}
+
+/** Drops the text of all but these articles, and returns those among them that are stored. */
+export async function keepOnlyContents(wanted: Set<number>): Promise<Set<number>> {
+  const ids = ((await keys(store).catch(unavailable)) ?? []).filter((key) => typeof key === "number");
+  const unwanted = ids.filter((id) => !wanted.has(id));
+  await delMany(unwanted, store).catch(unavailable);
+  return new Set(ids.filter((id) => wanted.has(id)));
+}
+
+/** Makes the image cache hold these addresses and no others. The service worker answers from it. */
+export async function keepOnlyImages(addresses: string[]): Promise<void> {
+  if (!isOpen || !("caches" in window)) return;
+  const cache = await caches.open(IMAGES);
+  const wanted = new Set(addresses.map((address) => new URL(address, location.origin).href));
+  for (const request of await cache.keys()) if (!wanted.delete(request.url)) await cache.delete(request);
+  // One at a time, to leave the connections to the person who is reading.
+  for (const address of wanted) {
+    if (!isOpen || !navigator.onLine) return;
+    await cache.add(new Request(address, { priority: "low" })).catch(unavailable);
+  }
+}
+
+export async function wipeCopy(): Promise<void> {
+  isOpen = false;
+  storedIds.value = undefined;
+  await Promise.all([clear(store).catch(unavailable), "caches" in window && caches.delete(IMAGES)]);
+}

@@ -1,0 +1,5 @@
+import type { Match } from "../api/types";
+
+export function Marked({ parts }: { parts: Match["snippet"] }) {
+  return <>{parts.map(({ text, is_match }, index) => (is_match ? <mark key={index}>{text}</mark> : text))}</>;
+}

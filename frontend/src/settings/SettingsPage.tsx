@@ -1,0 +1,34 @@
+import "./settings.css";
+import { t } from "../i18n";
+import { Page } from "../ui/Page";
+import { AccountSettings } from "./AccountSettings";
+import { AppearanceSettings } from "./AppearanceSettings";
+import { DeviceSettings } from "./DeviceSettings";
+import { TransferSettings } from "./TransferSettings";
+
+/** In the order of their tabs. Each has its name as the end of its address. */
+const SECTIONS = {
+  appearance: AppearanceSettings,
+  account: AccountSettings,
+  devices: DeviceSettings,
+  transfer: TransferSettings,
+};
+const NAMES = Object.keys(SECTIONS) as (keyof typeof SECTIONS)[];
+
+export function SettingsPage({ section }: { section?: string }) {
+  const { settings } = t();
+  const current = NAMES.find((name) => name === section) ?? "appearance";
+  const Current = SECTIONS[current];
+  return (
+    <Page title={settings.title}>
+      <nav class="tabs" aria-label={settings.title}>
+        {NAMES.map((name) => (
+          <a key={name} href={`/settings/${name}`} aria-current={name === current ? "page" : undefined}>
+            {settings.sections[name]}
+          </a>
+        ))}
+      </nav>
+      <Current />
+    </Page>
+  );
+}

@@ -1,0 +1,21 @@
+import { t } from "../i18n";
+import { JobProgress } from "../imports/JobProgress";
+import { runningJobs } from "../imports/jobs";
+
+export function RunningJobs() {
+  return (
+    <>
+      {runningJobs.value.map((job) =>
+        job.kind === "opml-import" ? (
+          <a key={job.id} class="sidebar-job" href={`/imports/${job.id}`}>
+            <JobProgress job={job} label={t().jobs.importing} />
+          </a>
+        ) : (
+          <div key={job.id} class="sidebar-job">
+            <JobProgress job={job} label={t().jobs.refreshing} />
+          </div>
+        ),
+      )}
+    </>
+  );
+}

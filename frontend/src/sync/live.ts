@@ -1,0 +1,97 @@
+import { effect, untracked } from "@preact/signals";
+import { api, dataOf } from "../api/client";
+import { isReachable, isSessionLost } from "../api/connection";
+import { ignoreApiError } from "../api/errors";
+import type { ServerEvents } from "../api/types";
+import { loadJobs, receiveJob } from "../imports/jobs";
+import { coalesced } from "../lib/timing";
+import { expireArticles, receiveMarks } from "../library/articles";
+import { loadCounts, receiveCounts } from "../library/counts";
+import { loadFeeds } from "../library/feeds";
+import { currentList } from "../list/current";
+import { refreshCopySoon } from "../offline/download";
+import { checkForUpdate } from "../offline/updates";
+import { loadModules, receiveModule } from "../preferences/modules";
+import { drain } from "./queue";
+import { listen } from "./stream";
+
+const PROBE_MS = 3000;
+
+const reloadFeeds = coalesced(() => loadFeeds().catch(ignoreApiError), 400);
+const lookForArrivals = coalesced(() => currentList.peek()?.countArrivals(), 400);
+
+function articlesChanged(): void {
+  expireArticles();
+  refreshCopySoon();
+}
+
+/** Brings everything up to date, when events may have been missed. */
+function catchUp(): void {
+  void drain().then(() => {
+    Promise.all([loadFeeds(), loadCounts(), loadModules(), loadJobs()]).catch(ignoreApiError);
+    articlesChanged();
+    currentList.peek()?.reconnect();
+  });
+}
+
+const handlers: { [Name in keyof ServerEvents]: (data: ServerEvents[Name]) => void } = {
+  ready() {
+    // Covers the moment between the page's first requests and its first connection.
+    loadCounts().catch(ignoreApiError);
+    lookForArrivals();
+    void checkForUpdate();
+  },
+  reset: catchUp,
+  counts: receiveCounts,
+  "articles.added"() {
+    lookForArrivals();
+    refreshCopySoon();
+  },
+  "articles.marked": ({ articles }) => receiveMarks(articles),
+  "articles.changed": articlesChanged,
+  "feeds.changed": reloadFeeds,
+  "job.progress": ({ job }) => receiveJob(job),
+  "module.changed": ({ module }) => receiveModule(module),
+};
+
+/** Learns whether the server is there, and whether it still knows us. */
+async function probe(): Promise<void> {
+  const instance = await dataOf(api.GET("/api/instance")).catch(ignoreApiError);
+  if (instance && !instance.user) isSessionLost.value = true;
+}
+
+/** Keeps this tab in step with the server. Returns a function that stops. */
+export function startLiveUpdates({ isBehind }: { isBehind: boolean }): () => void {
+  const running = new AbortController();
+  listen(
+    {
+      names: Object.keys(handlers),
+      onEvent: (name, data) => handlers[name as keyof ServerEvents](data as never),
+      async onBreak() {
+        await new Promise((resolve) => setTimeout(resolve, PROBE_MS / 3));
+        await probe();
+        while (!isReachable.peek() && !running.signal.aborted) {
+          await new Promise((resolve) => setTimeout(resolve, PROBE_MS / 3));
+        }
+      },
+    },
+    running.signal,
+  );
+  window.addEventListener("online", probe, running);
+  window.addEventListener("offline", probe, running);
+
+  const stopWatching = effect(() => {
+    if (!isReachable.value) {
+      isBehind = true;
+      const timer = setInterval(probe, PROBE_MS);
+      return () => clearInterval(timer);
+    }
+    untracked(isBehind ? catchUp : drain);
+    isBehind = false;
+  });
+
+  return () => {
+    running.abort();
+    stopWatching();
+  };
+}

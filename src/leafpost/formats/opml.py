@@ -1,5 +1,7 @@
 """Subscription lists in OPML. The XML parser loads only when one is read."""
 
+import re
+import unicodedata
 from collections.abc import Iterator
 from html import escape
 from typing import TYPE_CHECKING
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
     from leafpost.formats.xml.document import Element
 
 _FOLDER_LEVELS = 5
+# XML allows these control characters, and text that was once read in the wrong encoding is full of them.
+_CONTROLS = re.compile("[\x7f-\x84\x86-\x9f]")
 _SCRAPED_TYPES = ("html+xpath", "xml+xpath", "json+dotnotation")
 
 
@@ -90,7 +94,7 @@ class _Collector:
                 self.read(element, path)
                 continue
             fields = {key.lower(): value.strip() for key, value in element.items()}
-            title = one_line(fields.get("title") or fields.get("text", ""), NAME_CHARACTERS)
+            title = _name(fields.get("title") or fields.get("text", ""))
             if url := fields.get("xmlurl") or fields.get("url"):
                 self._add_feed(url, title, _folder(path or _category(fields)), fields)
                 self.read(element, path)
@@ -141,7 +145,13 @@ def _category(fields: dict[str, str]) -> tuple[str, ...]:
 
 
 def _folder(path: tuple[str, ...]) -> str | None:
-    return one_line(" / ".join(path[:_FOLDER_LEVELS]), NAME_CHARACTERS) or None
+    return _name(" / ".join(path[:_FOLDER_LEVELS])) or None
+
+
+def _name(text: str) -> str:
+    """As a feed or a folder may be called."""
+    short = one_line(_CONTROLS.sub("", text), NAME_CHARACTERS)
+    return one_line(unicodedata.normalize("NFC", short), NAME_CHARACTERS)  # Normalising may lengthen it.
 
 
 def _lines(opml: Opml) -> Iterator[str]:

@@ -28,10 +28,11 @@ ACCEPT_FEEDS = (
 
 class Checked(Struct):
     feed_id: int
-    """Another feed's, if this one has moved to an address that was already known."""
     new_articles: int = 0
     is_unchanged: bool = False
     error: LeafpostError | None = None
+    replaced_by: str | None = None
+    """Where the feed has moved for good, if that is another feed's address."""
 
 
 class Checker:
@@ -54,10 +55,16 @@ class Checker:
             checked = await self._take_in(feed, answer)
             if answer.permanent_url:
                 await self._health.flush()
-                checked.feed_id = await self._moves.follow(feed, answer.permanent_url, answer.status == 304)
+                checked.replaced_by = await self._moves.follow(
+                    feed, answer.permanent_url, answer.status == 304
+                )
             return checked
         except (FetchError, InvalidError, SealedValueError) as error:
-            self._health.store_soon(self._health.failure(feed, error))
+            # New credentials that fail say nothing of the stored ones.
+            is_trial = credentials is not None and feed.credentials is not None
+            self._health.store_soon(
+                self._health.untouched(feed) if is_trial else self._health.failure(feed, error)
+            )
             return Checked(feed.id, error=_as_feed_error(error))
         except ConflictError:
             self._health.store_soon(self._health.untouched(feed))
@@ -84,10 +91,15 @@ class Checker:
         )
 
     async def _take_in(self, feed: Row, answer: Answer) -> Checked:
-        if answer.status != 304 and (document_hash := key_of(answer.body)) != feed.document_hash:
+        if answer.status != 304 and (document_hash := _hash_of(answer)) != feed.document_hash:
             return Checked(feed.id, await self._ingest.store(feed, answer, document_hash))
         self._health.store_soon(self._health.success(feed, answer))
         return Checked(feed.id, is_unchanged=True)
+
+
+def _hash_of(answer: Answer) -> int:
+    """The same bytes read differently once a wrong encoding label has been mended."""
+    return key_of(answer.body) ^ key_of((answer.content_type or "").encode())
 
 
 def _as_feed_error(error: LeafpostError) -> LeafpostError:

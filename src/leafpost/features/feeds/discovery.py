@@ -80,7 +80,7 @@ class Discovery:
 
     async def discover(self, user_id: int, typed: str, credentials: Credentials | None = None) -> Discovered:
         self._limiter.take("discovery", str(user_id), _ATTEMPTS)
-        found = await self._find(user_id, address_of(user_id, typed, credentials))
+        found = await self._find(user_id, address_of(user_id, typed, credentials, "url"))
         urls = [candidate.url for candidate in found.feeds]
         followed = dict(
             await self._db.read(lambda connection: connection.all(_FOLLOWED, user_id=user_id, urls=urls))

@@ -11,10 +11,10 @@ from leafpost.domain.events import FeedsChanged
 from leafpost.domain.names import clean_name
 from leafpost.domain.protocols import Publisher
 from leafpost.features.feeds.moves import Moves
+from leafpost.features.feeds.sources import clean_url, lock_feeds
 from leafpost.features.library.selection import check_category
 from leafpost.features.library.settling import Settling
 from leafpost.features.library.values import FeedNotFoundError
-from leafpost.formats.urls import feed_address
 from leafpost.infra.db import Connection, Database, among, lock_users
 from leafpost.infra.jobs import Run
 from leafpost.schema.feeds import subscriptions
@@ -72,6 +72,10 @@ class Editing:
         these = (among(subscriptions.c.id, "ids"), subscriptions.c.user_id == user_id, state)
 
         def change(connection: Connection) -> Run | None:
+            if of_removed or columns.get("is_active"):
+                lock_feeds(
+                    connection, connection.scalars(select(subscriptions.c.feed_id).where(*these), ids=ids)
+                )
             lock_users(connection, (user_id,))
             before = connection.all(select(subscriptions).where(*these), ids=ids)
             if not before:
@@ -81,7 +85,7 @@ class Editing:
             self._publisher.publish(connection, user_id, FeedsChanged())
             for old in before:
                 if of_removed or (columns.get("is_active") and not old.is_active):
-                    self._moves.catch_up(connection, old.id, old.feed_id)
+                    self._moves.catch_up(connection, old)
             unsettled = [
                 old.id
                 for old in before
@@ -95,7 +99,7 @@ class Editing:
 def _clean_icon(typed: str) -> str:
     icon = typed.strip()
     if icon.lower().startswith(("http://", "https://")):
-        return feed_address(icon)
+        return clean_url(icon, "icon")
     if len(icon) > _EMOJI_CHARACTERS:
         raise InvalidFieldError("icon", "An icon is an emoji, or an image's http(s) address.")
     return clean_name(icon, "icon")

@@ -29,7 +29,11 @@ _FOLLOWERS = (
     .where(among(subscriptions.c.feed_id, "ids"), subscriptions.c.removed_at.is_(None))
     .distinct()
 )
-_HOLD_HOST = update(feeds).where(feeds.c.host == bindparam("of_host")).values(bound("held_until"))
+_HOLD_HOST = (
+    update(feeds)
+    .where(feeds.c.host == bindparam("of_host"), feeds.c.held_until < bindparam("until"))
+    .values(held_until=bindparam("until"))
+)
 
 
 class Health:
@@ -122,7 +126,7 @@ class Health:
         def store(connection: Connection) -> None:
             connection.run_each(self._store, [reports[feed_id] for feed_id in sorted(reports)])
             for host, until in {report["hold"] for report in reports.values() if report.get("hold")}:
-                connection.run(_HOLD_HOST, of_host=host, held_until=until)
+                connection.run(_HOLD_HOST, of_host=host, until=until)
             if news := [feed_id for feed_id, report in reports.items() if report["is_news"]]:
                 self.tell_followers(connection, news)
 

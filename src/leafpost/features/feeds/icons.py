@@ -12,7 +12,7 @@ from leafpost.domain.errors import InvalidError
 from leafpost.domain.limits import ICON_BYTES, PAGE_BYTES
 from leafpost.features.feeds.health import Health
 from leafpost.features.feeds.listing import IS_OWN
-from leafpost.features.feeds.sources import IS_FOLLOWED
+from leafpost.features.feeds.sources import IS_FOLLOWED, lock_feeds
 from leafpost.features.library.images import ACCEPT_IMAGES, ImageNotFoundError
 from leafpost.formats.discovery import read_page
 from leafpost.formats.images import image_type
@@ -97,12 +97,16 @@ class Icons:
 
         slots = asyncio.Semaphore(_CONCURRENCY)
         await in_lanes(sites, fetch, lane_of=lambda site: origin_of(site[1]), per_lane=1, slots=slots)
-        later = {"ids": [feed.id for feed in due], "icon_due_at": self._clock() + _LOOK_AGAIN_AFTER}
-        await self._db.write_bulk(lambda connection: connection.run(_PUT_OFF, **later))
+        await self._db.write_bulk(self._put_off, [feed.id for feed in due])
+
+    def _put_off(self, connection: Connection, feed_ids: list[int]) -> None:
+        lock_feeds(connection, feed_ids)
+        connection.run(_PUT_OFF, ids=feed_ids, icon_due_at=self._clock() + _LOOK_AGAIN_AFTER)
 
     def _store(self, connection: Connection, of_feeds: list[Row], file: File) -> None:
         digest = store_file(connection, file, self._clock())
         if changed := [feed.id for feed in of_feeds if feed.icon_hash != digest]:
+            lock_feeds(connection, changed)
             connection.run(_SET, ids=changed, icon_hash=digest)
             self._health.tell_followers(connection, changed)
 

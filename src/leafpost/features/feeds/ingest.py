@@ -1,5 +1,7 @@
 """Storing a feed's new document: articles, links, index, counters and validators together."""
 
+import math
+
 from msgspec import Struct
 from sqlalchemy import select, update
 
@@ -64,27 +66,31 @@ class Ingest:
 
         starts = range(0, len(changes), _ITEMS_AT_ONCE)
         *earlier, last = [changes[start : start + _ITEMS_AT_ONCE] for start in starts] or [[]]
+        stored: list[int] = []
         for part in earlier:
-            current |= await self._db.write_bulk(self._store_items, feed.id, part)
+            stored += await self._db.write_bulk(self._store_items, feed.id, part, stored)
 
         def finish(connection: Connection) -> None:
-            store_current_items(connection, feed.id, current | self._store_items(connection, feed.id, last))
+            ids = stored + self._store_items(connection, feed.id, last, stored)
+            changed = {change.fingerprint: key for change, key in zip(changes, ids, strict=True)}
+            store_current_items(connection, feed.id, current | changed)
             self._describe(connection, feed, answer, document, document_hash)
 
         await self._db.write_bulk(finish)
         return sum(change.article_id is None for change in changes)
 
-    def _store_items(self, connection: Connection, feed_id: int, changes: list[_Change]) -> dict[int, int]:
+    def _store_items(
+        self, connection: Connection, feed_id: int, changes: list[_Change], earlier: list[int]
+    ) -> list[int]:
+        """Returns their article ids. The `earlier` parts are for whoever has joined since."""
         if not connection.scalar(self._still_mine, feed_id=feed_id):
             raise LeaseLostError
-        update_articles(
-            connection, {change.article_id: change.article for change in changes if change.article_id}
-        )
-        new = [change for change in changes if change.article_id is None]
-        ids = insert_articles(connection, feed_id, [change.article for change in new])
-        self._delivery.deliver(connection, feed_id, ids)
-        stored = {change.fingerprint: change.article_id for change in changes if change.article_id}
-        return stored | {change.fingerprint: key for change, key in zip(new, ids, strict=True)}
+        edited = {change.article_id: change.article for change in changes if change.article_id}
+        update_articles(connection, edited)
+        new = [change.article for change in changes if change.article_id is None]
+        ids = [*edited, *insert_articles(connection, feed_id, new)]
+        self._delivery.deliver(connection, feed_id, earlier + ids)
+        return ids
 
     def _describe(
         self, connection: Connection, feed: Row, answer: Answer, document: PreparedFeed, document_hash: int
@@ -112,7 +118,8 @@ class Ingest:
 def _changes(
     connection: Connection, feed_id: int, document: PreparedFeed, unchanged: set[int], now: int
 ) -> list[_Change]:
-    """New and edited items, oldest first. Feeds mostly list their newest first, which settles ties."""
+    """In the order of their article ids: the edited items, then the new ones, oldest first."""
+    # Feeds mostly list their newest first, which settles ties.
     items = [(item, item.article) for item in reversed(document.items) if item.article]
     items.sort(key=lambda pair: now if pair[0].published_at is None else min(pair[0].published_at, now))
     keys = {item.fingerprint: article.keys for item, article in items}
@@ -122,4 +129,5 @@ def _changes(
         {item.fingerprint for item, _ in items if item.has_own_link},
         {key: found for key, found in stored.items() if key not in unchanged},
     )
-    return [_Change(item.fingerprint, article, matches.get(item.fingerprint)) for item, article in items]
+    changes = [_Change(item.fingerprint, article, matches.get(item.fingerprint)) for item, article in items]
+    return sorted(changes, key=lambda change: change.article_id or math.inf)

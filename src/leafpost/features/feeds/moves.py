@@ -1,28 +1,33 @@
 """A subscription joins a feed, and a feed moves to a new address."""
 
+from collections.abc import Sequence
+
 from sqlalchemy import bindparam, delete, select, update
 
 from leafpost.domain.errors import InvalidError
 from leafpost.domain.events import FeedsChanged
 from leafpost.domain.protocols import Publisher
 from leafpost.features.feeds.health import Health
-from leafpost.features.feeds.sources import BY_KEY, THIS_FEED, address_key, host_of, load_current_items
+from leafpost.features.feeds.sources import BY_KEY, address_key, host_of, load_current_items, lock_feeds
 from leafpost.features.library.delivery import Delivery
-from leafpost.features.library.merging import absorb, not_yet_had
+from leafpost.features.library.merging import absorb, already_had
 from leafpost.features.library.settling import Settling
 from leafpost.formats.urls import feed_address, origin_of, split_credentials
-from leafpost.infra.db import Connection, Database, Row, lock_users
+from leafpost.infra.db import Connection, Database, DuplicateError, Row, lock_users
 from leafpost.infra.jobs import Run
 from leafpost.schema.feeds import feeds, subscriptions
 
-# Waits for an ingest under way, whose articles would otherwise be neither current yet nor delivered.
-_LOCK_FEED = select(feeds.c.id).where(THIS_FEED).with_for_update(read=True)
 OF_USER_AND_FEED = select(subscriptions).where(
     subscriptions.c.user_id == bindparam("user_id"), subscriptions.c.feed_id == bindparam("feed_id")
+)
+_FOLLOWING = select(subscriptions).where(
+    subscriptions.c.feed_id == bindparam("feed_id"), subscriptions.c.removed_at.is_(None)
 )
 
 
 class Moves:
+    """`catch_up` and `move` need the feed that is joined locked, and then the user."""
+
     def __init__(
         self, db: Database, delivery: Delivery, settling: Settling, health: Health, publisher: Publisher
     ) -> None:
@@ -32,64 +37,71 @@ class Moves:
         self._health = health
         self._publisher = publisher
 
-    def catch_up(self, connection: Connection, subscription_id: int, feed_id: int) -> None:
-        """Give a new, resumed or restored subscription the current items that it has not had."""
-        self._delivery.deliver(connection, feed_id, _current_articles(connection, feed_id), subscription_id)
+    def catch_up(self, connection: Connection, subscription: Row, once_had: Sequence[int] = ()) -> None:
+        """Give a new, resumed, restored or moved subscription the current items that it has not had."""
+        current = sorted(load_current_items(connection, subscription.feed_id).values())
+        is_new_here = not subscription.delivered_up_to
+        had = already_had(connection, subscription.id, current, once_had) if is_new_here else ()
+        self._delivery.deliver(connection, subscription.feed_id, current, subscription.id, but=had)
 
     def move(self, connection: Connection, subscription: Row, feed_id: int) -> Run | None:
         """Point one subscription at another feed. If its user has one there already, it takes that one in."""
-        current = _current_articles(connection, feed_id)
-        lock_users(connection, (subscription.user_id,))
         changes = {"feed_id": feed_id, "delivered_up_to": 0}
         other = connection.first(OF_USER_AND_FEED, user_id=subscription.user_id, feed_id=feed_id)
         if other:
             absorb(connection, subscription.user_id, other.id, subscription.id)
             connection.run(delete(subscriptions).where(subscriptions.c.id == other.id))
-        connection.run(update(subscriptions).where(subscriptions.c.id == subscription.id).values(changes))
-        self._delivery.deliver(
-            connection, feed_id, not_yet_had(connection, subscription.id, current), subscription.id
-        )
+            if other.is_active and other.removed_at is None:
+                changes["is_active"] = True
+        this = update(subscriptions).where(subscriptions.c.id == subscription.id)
+        moved = connection.first(this.values(changes).returning(subscriptions))
+        # Retention may have purged some of these, and they must not come back from the new address.
+        listed = load_current_items(connection, subscription.feed_id).values()
+        self.catch_up(connection, moved, [key for key in listed if key <= subscription.delivered_up_to])
         self._publisher.publish(connection, subscription.user_id, FeedsChanged())
         return self._settling.record(connection, subscription.user_id, [subscription.id] if other else [])
 
-    async def follow(self, feed: Row, permanent_url: str, is_unseen: bool) -> int:
-        """After a permanent redirect. Returns the feed that now has the address."""
+    async def follow(self, feed: Row, permanent_url: str, is_unseen: bool) -> str | None:
+        """After a permanent redirect. Returns the new address if another feed has it."""
         try:
             url = split_credentials(feed_address(permanent_url))[0]
         except InvalidError:
-            return int(feed.id)
+            return None
         if url == feed.url or (feed.owner_id and origin_of(url) != origin_of(feed.url)):
-            return int(feed.id)  # Credentials stay with the origin that they were given for.
-        feed_id, runs = await self._db.write(self._follow, feed, url, is_unseen)
-        for run in runs:
+            return None  # Credentials stay with the origin that they were given for.
+        try:
+            runs = await self._db.write(self._follow, feed, url, is_unseen)
+        except DuplicateError:  # Someone is subscribing to it at this moment.
+            return url
+        for run in runs or ():
             await self._settling.complete(run)
-        return feed_id
+        return None if runs is None else url
 
     def _follow(
         self, connection: Connection, feed: Row, url: str, is_unseen: bool
-    ) -> tuple[int, list[Run | None]]:
+    ) -> list[Run | None] | None:
+        """None if the feed has taken the address."""
         key = address_key(url, feed.owner_id)
-        target = connection.first(BY_KEY, key=key)
-        if target and target.document_hash is not None:
-            following = select(subscriptions).where(
-                subscriptions.c.feed_id == feed.id, subscriptions.c.removed_at.is_(None)
-            )
-            return target.id, [self.move(connection, row, target.id) for row in connection.all(following)]
-        if target:
-            # A feed that has never been read gives way, unless someone is waiting for it to be.
-            if target.is_followed:
-                return feed.id, []
+        this = update(feeds).where(feeds.c.id == feed.id)
+        if target := connection.first(BY_KEY, key=key):
+            lock_feeds(connection, (feed.id, target.id))
+            is_wanted = target.is_followed or target.lease_holder is not None
+            # One that has never been read, or whose credentials are out of use, gives way.
+            is_usable = target.document_hash is not None and (target.is_followed or not target.owner_id)
+            if is_usable or is_wanted:
+                # With no document hash, the next subscriber fetches afresh, and is redirected too.
+                connection.run(this.values(document_hash=None))
+                return self._merge(connection, feed.id, target.id) if is_usable else []
             connection.run(
                 update(feeds).where(feeds.c.id == target.id).values(address_key=f"replaced {target.id}")
             )
-        moved = update(feeds).where(feeds.c.id == feed.id).values(address_key=key, url=url, host=host_of(url))
-        # After a 304 the stored items are the old address's word, not the new one's. With no document
-        # hash, the next subscriber fetches the feed afresh.
+        moved = this.values(address_key=key, url=url, host=host_of(url))
+        # After a 304 the stored items are the old address's word, not the new one's.
         connection.run(moved.values(document_hash=None) if is_unseen else moved)
         self._health.tell_followers(connection, [feed.id])
-        return feed.id, []
+        return None
 
-
-def _current_articles(connection: Connection, feed_id: int) -> list[int]:
-    connection.scalar(_LOCK_FEED, feed_id=feed_id)
-    return list(load_current_items(connection, feed_id).values())
+    def _merge(self, connection: Connection, feed_id: int, target_id: int) -> list[Run | None]:
+        lock_users(connection, (row.user_id for row in connection.all(_FOLLOWING, feed_id=feed_id)))
+        # Read again: one may have changed while we waited for the lock.
+        return [self.move(connection, row, target_id) for row in connection.all(_FOLLOWING, feed_id=feed_id)]

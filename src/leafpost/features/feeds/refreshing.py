@@ -2,8 +2,9 @@
 
 import asyncio
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Awaitable, Callable
+from contextlib import ExitStack
 
 from sqlalchemy import bindparam, select
 
@@ -41,7 +42,7 @@ class Refreshing:
         self._concurrency = concurrency
         self._polling_slots = asyncio.Semaphore(concurrency)
         self._polling = Tasks("polling")
-        self._polled_hosts: Counter[str] = Counter()
+        self._polled_hosts: dict[str, int] = {}
 
     async def refresh(self, user_id: int, subscription_id: int) -> Checked:
         subscription = await self._db.read(
@@ -93,12 +94,16 @@ class Refreshing:
 
     async def poll_due(self, on_progress: Callable[[], None]) -> None:
         """Start on the feeds that are due. Those of a host that is still busy wait for a later call."""
-        while self._polled_hosts.total() < _DUE_UNDER_WAY:
+        while sum(self._polled_hosts.values()) < _DUE_UNDER_WAY:
             due = await self._sources.lease_due(_DUE_AT_ONCE, list(self._polled_hosts))
             if not due:
                 return
-            self._polled_hosts.update(feed.host for feed in due)
-            self._polling.start(self._poll(due, on_progress))
+            by_host = defaultdict(list)
+            for feed in due:
+                by_host[feed.host].append(feed)
+            for host, of_host in by_host.items():
+                self._polled_hosts[host] = len(of_host)
+                self._polling.start(self._poll(host, of_host, on_progress))
 
     async def close(self) -> None:
         await self._polling.close()
@@ -106,11 +111,11 @@ class Refreshing:
     async def _active(self, user_id: int) -> list[Row]:
         return await self._db.read(lambda connection: connection.all(_ACTIVE, user_id=user_id))
 
-    async def _poll(self, due: list[Row], on_progress: Callable[[], None]) -> None:
+    async def _poll(self, host: str, due: list[Row], on_progress: Callable[[], None]) -> None:
         try:
             await self._check(due, self._polling_slots, None)
         finally:
-            self._polled_hosts -= Counter(feed.host for feed in due)
+            del self._polled_hosts[host]
         on_progress()
 
     async def _refresh(
@@ -125,16 +130,22 @@ class Refreshing:
     async def _check(
         self, leased: list[Row], slots: asyncio.Semaphore, after_each: Callable[[], Awaitable[None]] | None
     ) -> dict[int, Checked]:
-        results = {}
+        results, holds = {}, {feed.id: ExitStack() for feed in leased}
 
         async def check(feed: Row) -> None:
-            results[feed.id] = await self._checker.check(feed)
+            with holds.pop(feed.id):  # It is free again without waiting for the slowest of the others.
+                results[feed.id] = await self._checker.check(feed)
             if after_each:
                 await after_each()
 
-        with self._sources.leases.holding(feed.id for feed in leased):
+        for feed_id, hold in holds.items():
+            hold.enter_context(self._sources.leases.holding([feed_id]))
+        try:
             await in_lanes(
                 leased, check, lane_of=lambda feed: feed.host, per_lane=FEEDS_PER_HOST, slots=slots
             )
-            await self._health.flush()
+        finally:
+            for hold in holds.values():
+                hold.close()
+        await self._health.flush()
         return results

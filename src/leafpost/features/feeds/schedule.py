@@ -9,6 +9,8 @@ from leafpost.domain.clock import DAY, HOUR, WEEK
 _LONGEST = DAY
 _WITHOUT_HISTORY = 6 * HOUR
 _WEEKLY_AFTER = _GONE = 30 * DAY
+# A month of back-off holds more tries than this. A month of being paused or switched off holds none.
+_WEEKLY_AFTER_FAILURES = 25
 _RECENT_ITEMS = 10
 
 
@@ -43,7 +45,6 @@ def wait_after_failure(
 ) -> int:
     if status == 410:
         return _GONE
-    back_off = (
-        WEEK if failing_for >= _WEEKLY_AFTER else max(usual, min(usual << min(failures - 1, 20), _LONGEST))
-    )
+    is_weekly = failing_for >= _WEEKLY_AFTER and failures >= _WEEKLY_AFTER_FAILURES
+    back_off = WEEK if is_weekly else max(usual, min(usual << min(failures - 1, 20), _LONGEST))
     return max(back_off, retry_after or 0)

@@ -2,17 +2,18 @@
 
 import hashlib
 import struct
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import msgspec
 from msgspec import structs
-from sqlalchemy import bindparam, exists, select, update
+from sqlalchemy import bindparam, exists, func, select, update
 
 from leafpost.domain.clock import Clock
+from leafpost.domain.errors import InvalidFieldError
 from leafpost.domain.protocols import Packer
-from leafpost.formats.urls import feed_address, split_credentials
+from leafpost.formats.urls import InvalidAddressError, feed_address, split_credentials
 from leafpost.infra.db import Connection, Database, Row, among, bound, upsert
 from leafpost.infra.fetch import Credentials
 from leafpost.infra.leases import Leases
@@ -26,10 +27,16 @@ IS_FOLLOWED = exists().where(
 THIS_FEED = feeds.c.id == bindparam("feed_id")
 BY_KEY = select(feeds, IS_FOLLOWED.label("is_followed")).where(feeds.c.address_key == bindparam("key"))
 
+_LOCK = (
+    select(feeds.c.id).where(among(feeds.c.id, "ids")).order_by(feeds.c.id).with_for_update(key_share=True)
+)
+# All the feeds of a host are held together, so any one of them knows until when.
+_HOST_HELD_UNTIL = select(feeds.c.held_until).where(feeds.c.host == bindparam("host")).limit(1)
 _CREATE = upsert(
     lambda insert: (
         insert(feeds)
         .values(bound("address_key", "url", "host", "owner_id", "created_at"))
+        .values(held_until=func.coalesce(_HOST_HELD_UNTIL.correlate(None).scalar_subquery(), 0))
         .on_conflict_do_nothing()
     )
 )
@@ -56,8 +63,15 @@ class Address(NamedTuple):
         return address_key(self.url, self.owner_id)
 
 
-def address_of(user_id: int, typed: str, credentials: Credentials | None) -> Address:
-    url, username, password = split_credentials(feed_address(typed))
+def clean_url(typed: str, field: str) -> str:
+    try:
+        return feed_address(typed)
+    except InvalidAddressError as error:
+        raise InvalidFieldError(field, error.message) from error
+
+
+def address_of(user_id: int, typed: str, credentials: Credentials | None, field: str = "feed_url") -> Address:
+    url, username, password = split_credentials(clean_url(typed, field))
     if (username or password) and not (credentials and credentials.username):
         credentials = structs.replace(
             credentials or Credentials(), username=username or "", password=password
@@ -76,6 +90,12 @@ def host_of(url: str) -> str:
     return urlsplit(url).netloc
 
 
+def lock_feeds(connection: Connection, feed_ids: Iterable[int]) -> None:
+    """Wait for whatever is being stored for these feeds. Call it before `lock_users`, as ingest does."""
+    if connection.dialect == "postgresql":
+        connection.all(_LOCK, ids=list(feed_ids))
+
+
 class Sources:
     def __init__(self, db: Database, packer: Packer, clock: Clock) -> None:
         self._db = db
@@ -83,10 +103,8 @@ class Sources:
         self._clock = clock
         self.leases = Leases(db, feeds, clock)
         self._take = self.leases.taking(select(feeds.c.id).where(among(feeds.c.id, "ids"))).returning(feeds)
-        self._take_by_key = self.leases.taking(
-            select(feeds.c.id).where(feeds.c.address_key == bindparam("key"))
-        )
-        self._take_by_key = self._take_by_key.returning(feeds)
+        by_key = select(feeds.c.id).where(feeds.c.address_key == bindparam("key"))
+        self._take_by_key = self.leases.taking(by_key).returning(feeds)
         due = (
             select(feeds.c.id)
             .where(feeds.c.next_check_at <= bindparam("now"), IS_FOLLOWED, ~among(feeds.c.host, "but_hosts"))
@@ -97,9 +115,12 @@ class Sources:
 
     async def lease(self, feed_ids: list[int]) -> list[Row]:
         """Those of the feeds that nobody else is working on."""
-        return await self._db.write(
-            lambda connection: connection.all(self._take, ids=feed_ids, **self.leases.times())
-        )
+
+        def lease(connection: Connection) -> list[Row]:
+            lock_feeds(connection, feed_ids)  # Or a row locked for a moment would pass for a leased one.
+            return connection.all(self._take, ids=feed_ids, **self.leases.times())
+
+        return await self._db.write(lease)
 
     async def lease_due(self, limit: int, but_hosts: list[str]) -> list[Row]:
         return await self._db.write_bulk(

@@ -17,7 +17,15 @@ from leafpost.features.feeds.errors import FeedBusyError, FeedExistsError, FeedF
 from leafpost.features.feeds.health import Health
 from leafpost.features.feeds.listing import IS_OWN
 from leafpost.features.feeds.moves import OF_USER_AND_FEED, Moves
-from leafpost.features.feeds.sources import BY_KEY, THIS_FEED, Address, Sources, address_key, address_of
+from leafpost.features.feeds.sources import (
+    BY_KEY,
+    THIS_FEED,
+    Address,
+    Sources,
+    address_key,
+    address_of,
+    lock_feeds,
+)
 from leafpost.features.library.selection import check_category
 from leafpost.features.library.settling import Settling
 from leafpost.features.library.values import FeedNotFoundError
@@ -42,11 +50,11 @@ _FEED_OF = (
     .where(subscriptions.c.id == bindparam("subscription_id"), IS_OWN)
 )
 _OWN = select(subscriptions).where(subscriptions.c.id == bindparam("subscription_id"), IS_OWN)
-_TITLE = select(feeds.c.title).where(THIS_FEED).with_for_update(read=True)
+_TITLE = select(feeds.c.title).where(THIS_FEED)
 _INSERT = (
     insert(subscriptions)
     .values(bound("user_id", "feed_id", "category_id", "name", "created_at"))
-    .returning(subscriptions.c.id)
+    .returning(subscriptions)
 )
 _REVIVE = (
     update(subscriptions)
@@ -104,7 +112,7 @@ class Subscribing:
             raise error
 
         def create(connection: Connection) -> tuple[int, Run | None]:
-            self._keep_credentials(connection, checked.feed_id, address)
+            self._prepare_to_join(connection, user_id, checked.feed_id, address)
             created = self._create(connection, user_id, checked.feed_id, new.category_id, name)
             if also:
                 also(connection, error)
@@ -138,7 +146,7 @@ class Subscribing:
             raise checked.error
 
         def move(connection: Connection) -> Run | None:
-            self._keep_credentials(connection, checked.feed_id, address)
+            self._prepare_to_join(connection, user_id, checked.feed_id, address)
             subscription = connection.first(_OWN, **these)
             if subscription is None:
                 raise FeedNotFoundError
@@ -157,6 +165,12 @@ class Subscribing:
             raise FeedExistsError
 
     async def _obtain(self, user_id: int, address: Address) -> Checked:
+        checked = await self._feed_at(user_id, address)
+        if checked.replaced_by:
+            return await self._feed_at(user_id, address._replace(url=checked.replaced_by))
+        return checked
+
+    async def _feed_at(self, user_id: int, address: Address) -> Checked:
         """A feed that others follow is taken as it is stored; any other is checked first."""
         for _ in range(int(_BUSY_PATIENCE_SECONDS / _BUSY_RETRY_SECONDS)):
             known = await self._db.read(lambda connection: connection.first(BY_KEY, key=address.key))
@@ -179,7 +193,9 @@ class Subscribing:
             return False
         return bool(feed.is_followed or (not feed.error and feed.succeeded_at > self._clock() - MINUTE))
 
-    def _keep_credentials(self, connection: Connection, feed_id: int, address: Address) -> None:
+    def _prepare_to_join(self, connection: Connection, user_id: int, feed_id: int, address: Address) -> None:
+        lock_feeds(connection, (feed_id,))
+        lock_users(connection, (user_id,))
         # Only now, so that a mistyped password replaces none that works.
         if address.credentials:
             self._sources.seal(connection, feed_id, address.credentials)
@@ -190,23 +206,20 @@ class Subscribing:
         # A name that only repeats the feed's own would stop it from following the feed.
         if connection.scalar(_TITLE, feed_id=feed_id) == name:
             name = None
-        lock_users(connection, (user_id,))
         check_category(connection, user_id, category_id)
         old = connection.first(OF_USER_AND_FEED, user_id=user_id, feed_id=feed_id)
         if old and old.removed_at is None:
             raise FeedExistsError
         if old:
-            subscription_id = old.id
             connection.run(_REVIVE, subscription_id=old.id, category_id=category_id, name=name)
-        else:
-            subscription_id = connection.scalar(
-                _INSERT,
-                user_id=user_id,
-                feed_id=feed_id,
-                category_id=category_id,
-                name=name,
-                created_at=self._clock(),
-            )
+        subscription: Row = old or connection.first(
+            _INSERT,
+            user_id=user_id,
+            feed_id=feed_id,
+            category_id=category_id,
+            name=name,
+            created_at=self._clock(),
+        )
         self._publisher.publish(connection, user_id, FeedsChanged())
-        self._moves.catch_up(connection, subscription_id, feed_id)
-        return subscription_id, self._settling.record(connection, user_id, [old.id] if old else [])
+        self._moves.catch_up(connection, subscription)
+        return subscription.id, self._settling.record(connection, user_id, [old.id] if old else [])

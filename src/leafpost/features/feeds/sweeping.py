@@ -2,14 +2,14 @@
 
 from itertools import groupby
 
-from sqlalchemy import delete, exists, func, select, update
+from sqlalchemy import ColumnElement, and_, delete, exists, func, select, update
 
 from leafpost.domain.clock import DAY, Clock
 from leafpost.features.feeds.editing import UNDO_WINDOW
-from leafpost.features.feeds.sources import load_current_items
+from leafpost.features.feeds.sources import load_current_items, lock_feeds
 from leafpost.features.library.articles import IS_UNLINKED, discard_unlinked
 from leafpost.features.library.purging import Purging
-from leafpost.infra.db import Connection, Database, lock_users
+from leafpost.infra.db import Connection, Database, Row, lock_users
 from leafpost.schema.feeds import current_items, feeds, subscriptions
 from leafpost.schema.library import articles, links
 
@@ -25,25 +25,27 @@ class Sweeping:
 
     async def unsubscribed(self) -> None:
         """Once Undo is no longer offered."""
-        query = select(*subscriptions.c["id", "user_id", "removed_at"]).where(
+        has_hidden_links = exists().where(links.c.subscription_id == subscriptions.c.id, links.c.is_hidden)
+        query = select(*subscriptions.c["id", "user_id", "feed_id", "removed_at"]).where(
             subscriptions.c.removed_at <= self._clock() - UNDO_WINDOW,
             # What is left of the others is kept articles.
-            (subscriptions.c.total == 0) | (subscriptions.c.delivered_up_to > 0),
+            (subscriptions.c.total == 0) | (subscriptions.c.delivered_up_to > 0) | has_hidden_links,
         )
         for row in await self._db.scan(lambda connection: connection.all(query)):
             await self._purging.unsubscribed(row.user_id, row.id, row.removed_at)
-            await self._db.write_bulk(_retire, row.user_id, row.id, row.removed_at)
+            await self._db.write_bulk(_retire, row)
 
     async def unfollowed_feeds(self, of_owner: int | None = None) -> None:
         """Those that have been left alone for a day, or at once the private ones of a deleted user."""
         is_stale = func.coalesce(feeds.c.checked_at, feeds.c.created_at) < self._clock() - DAY
-        query = select(feeds.c.id).where(
+        is_unwanted = and_(
             ~_HAS_SUBSCRIBER,
             feeds.c.lease_until < self._clock(),
             is_stale if of_owner is None else feeds.c.owner_id == of_owner,
         )
+        query = select(feeds.c.id).where(is_unwanted)
         for feed_id in await self._db.scan(lambda connection: connection.scalars(query)):
-            while await self._db.write_bulk(_dismantle_some, feed_id):
+            while await self._db.write_bulk(_dismantle_some, feed_id, is_unwanted):
                 pass
 
     async def unlinked_articles(self) -> None:
@@ -58,28 +60,34 @@ class Sweeping:
             current = set((await self._db.read(load_current_items, feed_id)).values())
             ids = [row.id for row in of_feed if row.id not in current]
             for start in range(0, len(ids), _CHUNK):
-                await self._db.write_bulk(_bury, feed_id, ids[start : start + _CHUNK])
+                await self._db.write_bulk(_bury, feed_id, ids[start : start + _CHUNK], self._clock())
 
 
-def _retire(connection: Connection, user_id: int, subscription_id: int, removed_at: int) -> None:
-    lock_users(connection, (user_id,))
-    this = (subscriptions.c.id == subscription_id, subscriptions.c.removed_at == removed_at)
-    connection.run(
-        delete(subscriptions).where(*this, ~exists().where(links.c.subscription_id == subscription_id))
-    )
+def _retire(connection: Connection, subscription: Row) -> None:
+    lock_feeds(connection, (subscription.feed_id,))
+    lock_users(connection, (subscription.user_id,))
+    this = (subscriptions.c.id == subscription.id, subscriptions.c.removed_at == subscription.removed_at)
     # Subscribing again then brings the current items, as it does for anyone.
-    connection.run(update(subscriptions).where(*this).values(delivered_up_to=0))
+    if connection.run(update(subscriptions).where(*this).values(delivered_up_to=0)):
+        connection.run(update(feeds).where(feeds.c.id == subscription.feed_id).values(credentials=None))
+        connection.run(
+            delete(subscriptions).where(*this, ~exists().where(links.c.subscription_id == subscription.id))
+        )
 
 
-def _bury(connection: Connection, feed_id: int, ids: list[int]) -> None:
-    current = set(load_current_items(connection, feed_id).values())
-    discard_unlinked(connection, [key for key in ids if key not in current], leave_tombstones=True)
+def _bury(connection: Connection, feed_id: int, ids: list[int], now: int) -> None:
+    lock_feeds(connection, (feed_id,))
+    # A long document's first parts are not current until its last is stored.
+    if connection.scalar(select(feeds.c.id).where(feeds.c.id == feed_id, feeds.c.lease_until < now)):
+        current = set(load_current_items(connection, feed_id).values())
+        discard_unlinked(connection, [key for key in ids if key not in current], leave_tombstones=True)
 
 
-def _dismantle_some(connection: Connection, feed_id: int) -> bool:
+def _dismantle_some(connection: Connection, feed_id: int, if_still: ColumnElement[bool]) -> bool:
     this = feeds.c.id == feed_id
     forgotten = {"etag": None, "last_modified": None, "document_hash": None, "credentials": None}
-    if not connection.run(update(feeds).where(this, ~_HAS_SUBSCRIBER).values(forgotten)):
+    lock_feeds(connection, (feed_id,))
+    if not connection.run(update(feeds).where(this, if_still).values(forgotten)):
         return False
     connection.run(delete(current_items).where(current_items.c.feed_id == feed_id))
     ids = connection.scalars(

@@ -78,17 +78,16 @@ def insert_articles(connection: Connection, feed_id: int, new: Sequence[Prepared
 
 
 def update_articles(connection: Connection, edited: Mapping[int, PreparedArticle]) -> None:
-    """Tombstones stay as they are."""
+    """A tombstone is filled again, for later subscribers. Those who purged it are not offered it anew."""
     if not edited:
         return
     old_bodies = dict(connection.all(_BODIES_OF, ids=list(edited)))
-    live = {key: edited[key] for key in old_bodies}
-    body_ids = _store_bodies(connection, live.values())
+    body_ids = _store_bodies(connection, edited.values())
     connection.run_each(
-        _UPDATE, [_columns(article, body_ids) | {"article_id": key} for key, article in live.items()]
+        _UPDATE, [_columns(article, body_ids) | {"article_id": key} for key, article in edited.items()]
     )
-    remove_from_index(connection, list(live))
-    add_to_index(connection, {key: article.words for key, article in live.items()})
+    remove_from_index(connection, list(old_bodies))
+    add_to_index(connection, {key: article.words for key, article in edited.items()})
     connection.run(_DELETE_UNUSED_BODIES, ids=list(old_bodies.values()))
 
 
@@ -101,7 +100,8 @@ def discard_unlinked(connection: Connection, ids: list[int], *, leave_tombstones
 
 
 def _store_bodies(connection: Connection, prepared: Iterable[PreparedArticle]) -> dict[bytes, int]:
-    packed = {article.body_hash: article.body for article in prepared}
+    # In one order for everyone, or two feeds that carry the same stories would deadlock.
+    packed = dict(sorted((article.body_hash, article.body) for article in prepared))
     ids = connection.run_each(
         _STORE_BODY, [{"hash": digest, "packed": body} for digest, body in packed.items()]
     )

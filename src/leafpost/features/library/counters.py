@@ -15,8 +15,10 @@ _ADJUST = (
         {name: subscriptions.c[name] + bindparam(f"more_{name}") for name in ("total", "unread", "favorites")}
     )
 )
-_OF_USER = select(*subscriptions.c["id", "category_id", "removed_at", "total", "unread", "favorites"]).where(
-    subscriptions.c.user_id == bindparam("user_id")
+_OF_USER = (
+    select(*subscriptions.c["id", "category_id", "removed_at", "total", "unread", "favorites"])
+    .where(subscriptions.c.user_id == bindparam("user_id"))
+    .order_by(subscriptions.c.feed_id)
 )
 _CATEGORIES = (
     select(categories.c.id).where(categories.c.user_id == bindparam("user_id")).order_by(categories.c.id)

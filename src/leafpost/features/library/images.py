@@ -6,7 +6,7 @@ from leafpost.domain.errors import NotFoundError, RemoteError
 from leafpost.domain.limits import IMAGE_BYTES
 from leafpost.formats.images import image_type
 from leafpost.infra.crypto import Signer
-from leafpost.infra.fetch import Fetcher
+from leafpost.infra.fetch import Fetcher, FetchError
 from leafpost.infra.media import File
 
 ACCEPT_IMAGES = "image/avif, image/webp, image/*, */*;q=0.1"
@@ -33,7 +33,12 @@ class ImageProxy:
     async def fetch(self, url: str | None) -> File:
         if url is None:
             raise ImageNotFoundError
-        answer = await self._fetcher.get(url, limit=IMAGE_BYTES, accept=ACCEPT_IMAGES)
+        try:
+            answer = await self._fetcher.get(url, limit=IMAGE_BYTES, accept=ACCEPT_IMAGES)
+        except FetchError as error:
+            if error.status in (404, 410):
+                raise ImageNotFoundError from error
+            raise
         content_type = image_type(answer.body)
         if content_type is None:
             raise RemoteError("The site sent something that is not an image.")

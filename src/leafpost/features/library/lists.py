@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any, Literal
 
-from sqlalchemy import Select, bindparam, select
+from sqlalchemy import ColumnElement, Select, bindparam, func, select
 
 from leafpost.features.library.cursors import (
     Cursor,
@@ -53,9 +53,8 @@ class Lists:
     ) -> tuple[list[Article], Pagination]:
         # No index has the read articles of one feed or folder, nor the feeds in order of quietness.
         is_narrowed = selection.feed_id or selection.category_id or selection.is_uncategorized
-        is_slow = (
-            order == "quiet" or selection.after_id is not None or (selection.filter == "read" and is_narrowed)
-        )
+        is_by_arrival = selection.after_id is not None or selection.max_id is not None
+        is_slow = order == "quiet" or is_by_arrival or (selection.filter == "read" and is_narrowed)
         run = self._db.scan if is_slow or paging.page * paging.per_page > _SHALLOW_OFFSET else self._db.read
         return await run(_page, user_id, selection, order, paging)
 
@@ -90,14 +89,14 @@ def _page(
 def _quiet_first(
     connection: Connection, resolved: Resolved, cursor: Cursor | None, offset: int, limit: int
 ) -> list[Cursor]:
-    quiet = connection.all(_quiet_feeds(resolved.shape), **resolved.parameters)
-    resolved.parameters["quiet_ids"] = [feed.id for feed in quiet]
+    shape, parameters = resolved
+    parameters["quiet_ids"] = connection.scalars(_quiet_feeds(shape), **parameters)
     places = []
     if cursor is None or cursor.section == 0:
         places = _walk(connection, resolved, "quiet", False, cursor, offset, limit)
         cursor = None
     if len(places) < limit:
-        offset = max(0, offset - sum(feed.counted for feed in quiet))
+        offset = offset - connection.scalar(_quiet_total(shape), **parameters) if offset and not places else 0
         places += _walk(connection, resolved, "loud", False, cursor, offset, limit - len(places))
     return places
 
@@ -121,12 +120,7 @@ def _walk(
 
 @cache
 def _places(shape: Shape, part: Part, is_oldest_first: bool, has_cursor: bool) -> Select[*tuple[Any, ...]]:
-    query = select(links.c.sort_at, links.c.id)
-    is_quiet = among(links.c.subscription_id, "quiet_ids")
-    if part == "quiet":
-        query = query.where(of_links(shape._replace(place="everywhere"), by_user=False), is_quiet)
-    else:
-        query = query.where(of_listed_links(shape), *([~is_quiet] if part == "loud" else []))
+    query = select(links.c.sort_at, links.c.id).where(_of_part(shape, part))
     if has_cursor:
         query = query.where(past_cursor(links.c.sort_at, links.c.id, is_oldest_first))
     ordered = query.order_by(*in_order(links.c.sort_at, links.c.id, is_oldest_first))
@@ -134,10 +128,22 @@ def _places(shape: Shape, part: Part, is_oldest_first: bool, has_cursor: bool) -
 
 
 @cache
-def _quiet_feeds(shape: Shape) -> Select[*tuple[Any, ...]]:
-    counted = COUNTED[shape.filter]
+def _quiet_total(shape: Shape) -> Select[int]:
+    return select(func.count()).where(_of_part(shape, "quiet"))
+
+
+@cache
+def _quiet_feeds(shape: Shape) -> Select[int]:
+    is_quiet = feeds.c.posts_per_week <= QUIET_POSTS_PER_WEEK
     return (
-        select(subscriptions.c.id, counted.label("counted"))
+        select(subscriptions.c.id)
         .join_from(subscriptions, feeds)
-        .where(of_subscriptions(shape.place), feeds.c.posts_per_week <= QUIET_POSTS_PER_WEEK, counted > 0)
+        .where(of_subscriptions(shape.place), is_quiet, COUNTED[shape.filter] > 0)
     )
+
+
+def _of_part(shape: Shape, part: Part) -> ColumnElement[bool]:
+    is_quiet = among(links.c.subscription_id, "quiet_ids")
+    if part == "quiet":
+        return of_links(shape._replace(place="everywhere"), by_user=False) & is_quiet
+    return of_listed_links(shape) & ~is_quiet if part == "loud" else of_listed_links(shape)

@@ -1,19 +1,20 @@
 """When a subscription's feed changes, it keeps its articles and gets none of them twice."""
 
+from collections.abc import Sequence
+
 from sqlalchemy import bindparam, select, update
 
 from leafpost.features.library.counters import Tally
-from leafpost.features.library.delivery import is_same_item
+from leafpost.features.library.likeness import LIKENESS, item_signs
 from leafpost.features.library.purging import delete_links
 from leafpost.features.library.selection import IS_KEPT
-from leafpost.infra.db import Connection, Row, among, bound, lock_users
+from leafpost.infra.db import Connection, among, bound, lock_users
 from leafpost.schema.library import articles, links
 
-_KEYS = articles.c["id", "feed_id", "guid_key", "url_key", "title_key", "text_key", "published_at"]
-_ARTICLES = select(*_KEYS).where(among(articles.c.id, "ids"))
+_ARTICLES = select(*LIKENESS).where(among(articles.c.id, "ids"))
 _OF_SUBSCRIPTION = (
     select(
-        *_KEYS,
+        *LIKENESS,
         links.c.id.label("link_id"),
         *links.c["is_read", "is_favorite", "is_hidden"],
         IS_KEPT.label("is_kept"),
@@ -24,36 +25,31 @@ _OF_SUBSCRIPTION = (
 _MOVE = update(links).where(links.c.subscription_id == bindparam("of")).values(bound("subscription_id"))
 
 
-class _Holdings:
-    def __init__(self, connection: Connection, subscription_id: int) -> None:
-        self.rows = connection.all(_OF_SUBSCRIPTION, of=subscription_id)
-        self._by_url: dict[int, list[Row]] = {}
-        for row in self.rows:
-            self._by_url.setdefault(row.url_key, []).append(row)
-        # Two feeds may well use the same guids for different things, so the title must agree too.
-        self._by_guid = {(row.guid_key, row.title_key): row for row in self.rows if row.guid_key is not None}
-
-    def same_as(self, article: Row) -> Row | None:
-        by_url = (row for row in self._by_url.get(article.url_key, ()) if is_same_item(article, row))
-        return self._by_guid.get((article.guid_key, article.title_key)) or next(by_url, None)
-
-
-def not_yet_had(connection: Connection, subscription_id: int, article_ids: list[int]) -> list[int]:
-    holdings = _Holdings(connection, subscription_id)
-    return [
-        article.id for article in connection.all(_ARTICLES, ids=article_ids) if not holdings.same_as(article)
-    ]
+def already_had(
+    connection: Connection, subscription_id: int, article_ids: list[int], once_had: Sequence[int]
+) -> set[int]:
+    """Those of the articles that are the same item as one of the subscription's, or one in `once_had`."""
+    had = connection.all(_OF_SUBSCRIPTION, of=subscription_id)
+    had += connection.all(_ARTICLES, ids=once_had) if once_had else []
+    signs = {sign for row in had for sign in item_signs(row)}
+    offered = connection.all(_ARTICLES, ids=article_ids) if signs else []
+    return {article.id for article in offered if not signs.isdisjoint(item_signs(article))}
 
 
 def absorb(connection: Connection, user_id: int, source_id: int, target_id: int) -> None:
     """Move one subscription's links to another. Of an item that both have, a copy that holds nothing goes."""
     lock_users(connection, (user_id,))
-    target, tally, spare = _Holdings(connection, target_id), Tally(), set()
+    by_sign = {
+        sign: row for row in connection.all(_OF_SUBSCRIPTION, of=target_id) for sign in item_signs(row)
+    }
+    tally, paired, spare = Tally(), set(), set()
     for row in connection.all(_OF_SUBSCRIPTION, of=source_id):
         if not row.is_hidden:
             tally.remove(source_id, row.is_read, row.is_favorite)
             tally.add(target_id, row.is_read, row.is_favorite)
-        if other := target.same_as(row):
+        other = next((by_sign[sign] for sign in item_signs(row) if sign in by_sign), None)
+        if other and other.link_id not in paired:
+            paired.add(other.link_id)
             copies = sorted(
                 (row, other), key=lambda copy: (not copy.is_hidden, copy.is_kept, not copy.is_read)
             )

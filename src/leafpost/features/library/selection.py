@@ -105,15 +105,23 @@ def of_links(shape: Shape, *, by_user: bool = True) -> ColumnElement[bool]:
     if shape.has_max_id:
         conditions.append(links.c.id + 0 <= bindparam("max_id"))
     if shape.has_after_id:
-        conditions.append(links.c.id > bindparam("arrived_after"))
+        conditions.append(links.c.id + 0 > bindparam("arrived_after"))
     if shape.has_age:
         conditions.append(links.c.sort_at < bindparam("older_than"))
     return and_(*conditions)
 
 
 def of_listed_links(shape: Shape) -> ColumnElement[bool]:
+    if shape.has_after_id:
+        return _of_arrivals(shape._replace(has_after_id=False), after="arrived_after")
     # Favourites are few, so their own index is the best way in even within one feed.
     return of_links(shape, by_user=shape.place != "feed" or shape.filter == "favorites")
+
+
+def _of_arrivals(shape: Shape, after: str) -> ColumnElement[bool]:
+    """Arrivals are few, so they are the way in. As one true-or-false value, the rest offers no other."""
+    rest = of_links(shape, by_user=False).is_(True)
+    return and_(links.c.user_id == bindparam("user_id"), links.c.id > bindparam(after), rest)
 
 
 def of_subscriptions(place: Place) -> ColumnElement[bool]:
@@ -130,6 +138,9 @@ def of_subscriptions(place: Place) -> ColumnElement[bool]:
 @cache
 def total_of(shape: Shape) -> Select[*tuple[Any, ...]]:
     if shape.has_after_id or shape.has_age:
-        return select(func.count()).where(of_links(shape))
-    counted = cast(func.coalesce(func.sum(COUNTED[shape.filter]), 0), BigInteger)
-    return select(counted).where(of_subscriptions(shape.place))
+        return select(func.count()).where(of_listed_links(shape))
+    total: ColumnElement[int] = cast(func.coalesce(func.sum(COUNTED[shape.filter]), 0), BigInteger)
+    if shape.has_max_id:
+        later = _of_arrivals(shape._replace(has_max_id=False), after="max_id")
+        total -= select(func.count()).where(later).scalar_subquery()
+    return select(total).where(of_subscriptions(shape.place))

@@ -8,16 +8,14 @@ from msgspec import Struct
 
 from leafpost.domain.clock import MINUTE
 from leafpost.domain.errors import ConflictError, InvalidError, LeafpostError, NotFoundError, RemoteError
-from leafpost.domain.limits import NAME_CHARACTERS
 from leafpost.domain.protocols import Packer
 from leafpost.features.feeds.categories import Categories
 from leafpost.features.feeds.errors import FeedExistsError
 from leafpost.features.feeds.listing import SubscriptionList
 from leafpost.features.feeds.refreshing import FEEDS_PER_HOST
-from leafpost.features.feeds.sources import host_of
 from leafpost.features.feeds.subscribing import NewSubscription, Subscribing
-from leafpost.formats.opml import Opml, Outline, parse_opml, write_opml
-from leafpost.formats.urls import split_credentials
+from leafpost.formats.opml import Opml, Outline, Skipped, parse_opml, write_opml
+from leafpost.formats.urls import feed_address, origin_of, split_credentials
 from leafpost.infra.db import Connection, Database
 from leafpost.infra.jobs import Job, Jobs, Run
 from leafpost.infra.leases import LeaseLostError
@@ -90,7 +88,7 @@ class OpmlTransfer:
             self._entry(user_id, feed, folders[feed.folder][0] if feed.folder else None)
             for feed in opml.feeds
         ]
-        entries += [_Entry(skipped.url, skipped.title, problem=skipped.reason) for skipped in opml.skipped]
+        entries += map(_skipped_entry, opml.skipped)
         given = _Import(entries, sum(is_new for _, is_new in folders.values()))
         run = await self._db.write(
             lambda connection: self._jobs.create(
@@ -108,7 +106,7 @@ class OpmlTransfer:
         await in_lanes(
             [(position, entry) for position, entry in enumerate(given.entries) if position not in reported],
             lambda numbered: self._import_one(run, *numbered),
-            lane_of=lambda numbered: "" if numbered[1].problem else host_of(numbered[1].url),
+            lane_of=lambda numbered: origin_of(numbered[1].url),
             per_lane=FEEDS_PER_HOST,
             slots=asyncio.Semaphore(self._concurrency),
         )
@@ -137,9 +135,12 @@ class OpmlTransfer:
         return {name: self._categories.ensure(connection, user_id, name) for name in names}
 
     def _entry(self, user_id: int, feed: Outline, category_id: int | None) -> _Entry:
-        url, username, password = split_credentials(feed.url)
-        sealed = self._packer.pack(feed.url.encode(), _context(user_id)) if username or password else None
-        return _Entry(url, "" if feed.title == feed.url else feed.title, category_id, sealed)
+        url, username, password = split_credentials(feed_address(feed.url))
+        if not username and not password:
+            return _Entry(feed.url, _title_of(feed), category_id)
+        return _Entry(
+            url, _title_of(feed), category_id, self._packer.pack(feed.url.encode(), _context(user_id))
+        )
 
     async def _import_one(self, run: Run, position: int, entry: _Entry) -> None:
         def report(connection: Connection, status: Outcome, message: str | None) -> None:
@@ -158,7 +159,7 @@ class OpmlTransfer:
             if entry.sealed_url
             else entry.url
         )
-        new = NewSubscription(url, entry.category_id, entry.title[:NAME_CHARACTERS].strip() or None)
+        new = NewSubscription(url, entry.category_id, entry.title or None)
         try:
             await self._subscribing.subscribe(run.user_id, new, even_if_down=True, also=report_subscribed)
         except LeaseLostError:
@@ -167,6 +168,20 @@ class OpmlTransfer:
             await self._db.write(report, "duplicate", None)
         except (InvalidError, RemoteError, ConflictError, NotFoundError) as error:
             await self._db.write(report, "failed", error.message)
+
+
+def _skipped_entry(skipped: Skipped) -> _Entry:
+    """Its address could not be read, so whatever may be a password is left out."""
+    before, at, after = skipped.url.rpartition("@")
+    url = f"{before.partition(':')[0]}:…@{after}" if at and ":" in before else skipped.url
+    return _Entry(url, _title_of(skipped), problem=skipped.reason)
+
+
+def _title_of(outline: Outline | Skipped) -> str:
+    """Exporters name an untitled feed by its address, password and all."""
+    return (
+        "" if "://" in outline.title and outline.url.startswith(outline.title.rstrip("…")) else outline.title
+    )
 
 
 def _context(user_id: int) -> str:

@@ -26,6 +26,8 @@ def match_items(items: Mapping[int, Keys], own_links: set[int], stored: Mapping[
     # The same link and title, unless both date and text differ. The closest likeness goes first.
     match_by(lambda keys: (keys.link, keys.title, keys.published_at, keys.text), items)
     match_by(lambda keys: (keys.link, keys.title, keys.text), items)
-    match_by(lambda keys: (keys.link, keys.title, keys.published_at), items)
+    # Items with no link, title or date have nothing in common but what they lack.
+    marked = [number for number, keys in items.items() if keys.link or keys.title or keys.published_at]
+    match_by(lambda keys: (keys.link, keys.title, keys.published_at), marked)
     match_by(lambda keys: keys.link, [number for number in own_links if items[number].guid is None])
     return matches

@@ -1,6 +1,7 @@
 """From a fetched document to articles. This is what the process pool runs."""
 
 from collections import Counter
+from typing import Any
 
 import msgspec
 from msgspec import Struct, structs
@@ -36,13 +37,19 @@ def prepare_feed(data: bytes, url: str, content_type: str | None, known: frozens
     from leafpost.formats.feeds.parse import parse_feed
 
     feed = parse_feed(data, url=url, content_type=content_type)
-    distinct = {key_of(msgspec.msgpack.encode(item)): item for item in feed.items if not _is_blank(item)}
-    guids = [guid_identity(item.guid) for item in distinct.values()]
-    links = [link_identity(item.url) if item.url else "" for item in distinct.values()]
-    guid_uses, link_uses = Counter(guids), Counter(links)
+    distinct: dict[tuple[Any, ...], Item] = {}
+    for item in feed.items:
+        if not _is_blank(item):
+            # An item that is listed again under another category or campaign counts once.
+            link = link_identity(item.url) if item.url else ""
+            shown = (item.title, item.published_at, item.content, item.enclosures, item.image_url)
+            distinct.setdefault((guid_identity(item.guid), link, shown), item)
+    guid_uses = Counter(guid for guid, _, _ in distinct)
+    link_uses = Counter(link for _, link, _ in distinct)
 
     items = []
-    for (content_key, item), guid, link in zip(distinct.items(), guids, links, strict=True):
+    for (guid, link, _), item in distinct.items():
+        content_key = key_of(msgspec.msgpack.encode(item))
         has_usable_guid = bool(guid) and guid_uses[guid] == 1
         # An item whose guid turns out to be shared must be stored again, without it.
         fingerprint = content_key if has_usable_guid else ~content_key

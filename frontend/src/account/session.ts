@@ -5,6 +5,7 @@ import { hasCode, ignoreApiError } from "../api/errors";
 import type { Instance, SignedIn, User } from "../api/types";
 import { loadJobs } from "../imports/jobs";
 import { Shelf } from "../lib/storage";
+import { pause } from "../lib/timing";
 import { loadCounts } from "../library/counts";
 import { loadFeeds } from "../library/feeds";
 import { forgetLists } from "../list/saved";
@@ -15,6 +16,8 @@ import { loadModules } from "../preferences/modules";
 import { startLiveUpdates } from "../sync/live";
 import { clearQueue, drain } from "../sync/queue";
 import { closeOverlay } from "../ui/overlay";
+
+const PATIENCE_MS = 4000;
 
 export const phase = signal<"starting" | "unreachable" | "signed-out" | "signed-in">("starting");
 export const instance = signal<Instance>();
@@ -33,13 +36,15 @@ let hasShownLibrary = false;
 export async function start(): Promise<void> {
   try {
     if (isSignOutOwed.get()) await endSession();
-    instance.value = await dataOf(api.GET("/api/instance"));
+    // With an offline copy at hand, a server that hangs is not waited for.
+    const signal = user.value && AbortSignal.timeout(PATIENCE_MS);
+    instance.value = await dataOf(api.GET("/api/instance", { signal }));
     if (instance.value.user) await enter(instance.value.user);
     else await suspend();
   } catch (error) {
     ignoreApiError(error);
     if (isSessionLost.value) await suspend();
-    else if (user.value && (await restoreLibrary())) showLibrary({ isBehind: true });
+    else if (user.value && (await restoreLibrary())) showLibrary();
     else phase.value = "unreachable";
   }
 }
@@ -48,6 +53,7 @@ export async function start(): Promise<void> {
 export async function signedIn(answer: SignedIn): Promise<void> {
   setCsrfToken(answer.csrf_token);
   await enter(answer.user);
+  if (instance.value) instance.value = { ...instance.value, needs_setup: false };
 }
 
 async function enter(account: User): Promise<void> {
@@ -61,7 +67,7 @@ async function enter(account: User): Promise<void> {
   // The offline copy comes first, so that what the server says replaces it.
   if (!hasShownLibrary) await restoreLibrary();
   await Promise.all([loadFeeds(), loadCounts(), loadModules(), loadJobs()]);
-  showLibrary({ isBehind: hasShownLibrary });
+  showLibrary();
 }
 
 export function setUser(account: User): void {
@@ -69,10 +75,11 @@ export function setUser(account: User): void {
   user.value = account;
 }
 
-function showLibrary(state: { isBehind: boolean }): void {
+function showLibrary(): void {
+  if (phase.value === "signed-in") return;
   hasShownLibrary = true;
   phase.value = "signed-in";
-  stopSyncing = [startLiveUpdates(state), keepOfflineCopy()];
+  stopSyncing = [startLiveUpdates(), keepOfflineCopy()];
 }
 
 function stopEverything(): void {
@@ -107,7 +114,7 @@ async function endSession(): Promise<void> {
 }
 
 export async function signOut({ everywhere = false } = {}): Promise<void> {
-  await drain();
+  await Promise.race([drain(), pause(PATIENCE_MS)]);
   if (everywhere) await api.POST("/api/auth/logout-all");
   stopEverything();
   if (!everywhere) {

@@ -5,6 +5,8 @@ import type { paths } from "./schema";
 
 const GATEWAY_FAILURES = [502, 503, 504];
 const READ_TIMEOUT_MS = 20_000;
+// A write may carry a file, or wait for a publisher.
+const WRITE_TIMEOUT_MS = 120_000;
 
 let csrfToken: string | undefined;
 
@@ -15,7 +17,6 @@ export function setCsrfToken(token: string): void {
 /** Every failure is thrown as an ApiError. */
 export const api = createClient<paths>({
   fetch: send,
-  querySerializer: { array: { style: "form", explode: false } },
 });
 
 /** The whole answer of a call. */
@@ -35,7 +36,7 @@ export async function dataOf<Body extends { data: unknown }>(
 }
 
 async function send(request: Request): Promise<Response> {
-  if (request.method === "GET") return exchange(request, AbortSignal.timeout(READ_TIMEOUT_MS));
+  if (request.method === "GET") return exchange(request, READ_TIMEOUT_MS);
   try {
     return await write(request.clone());
   } catch (error) {
@@ -49,10 +50,11 @@ async function send(request: Request): Promise<Response> {
 async function write(request: Request): Promise<Response> {
   csrfToken ??= (await dataOf(api.GET("/api/auth/csrf"))).csrf_token;
   request.headers.set("X-CSRF-Token", csrfToken);
-  return exchange(request);
+  return exchange(request, WRITE_TIMEOUT_MS);
 }
 
-async function exchange(request: Request, signal?: AbortSignal): Promise<Response> {
+async function exchange(request: Request, timeoutMs: number): Promise<Response> {
+  const signal = AbortSignal.any([request.signal, AbortSignal.timeout(timeoutMs)]);
   const response = navigator.onLine ? await fetch(request, { signal }).catch(() => undefined) : undefined;
   const error = response?.ok ? undefined : await failureOf(response);
   isReachable.value = !hasCode(error, "UNREACHABLE");

@@ -2457,7 +2457,9 @@ export interface operations {
     refresh_feeds: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                Prefer?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -2930,7 +2932,9 @@ export interface operations {
     import_opml: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                Prefer?: string;
+            };
             path?: never;
             cookie?: never;
         };

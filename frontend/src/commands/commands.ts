@@ -38,8 +38,8 @@ export function commandGroups(): CommandGroup[] {
   const { groups } = t().keys;
   return [
     { title: groups.moving, commands: moving().map((command) => ({ ...command, isKeyOnly: true })) },
-    { title: groups.reading, commands: reading() },
     { title: groups.going, commands: going() },
+    { title: groups.reading, commands: reading() },
     { title: groups.app, commands: general() },
   ];
 }

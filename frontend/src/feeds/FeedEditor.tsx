@@ -2,13 +2,13 @@ import { api, dataOf } from "../api/client";
 import type { Feed } from "../api/types";
 import { t } from "../i18n";
 import { putFeeds } from "../library/feeds";
-import { unsubscribe } from "../library/subscriptions";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { Field, Form, FormActions, type Values, VERBATIM } from "../ui/Form";
 import { closeOverlay } from "../ui/overlay";
 import { CredentialFields, credentialsFrom } from "./Credentials";
 import { FolderSelect, folderFrom } from "./FolderSelect";
+import { unsubscribe } from "./subscriptions";
 
 export function FeedEditor({ feed }: { feed: Feed }) {
   const words = t().feeds;

@@ -4,11 +4,11 @@ import type { Feed } from "../api/types";
 import { t } from "../i18n";
 import { describeFailure } from "../i18n/errors";
 import { formatRelative } from "../i18n/format";
-import { refreshFeed } from "../library/subscriptions";
 import { Button } from "../ui/Button";
 import { Popover } from "../ui/Dialog";
 import { closeOverlay } from "../ui/overlay";
 import { showFeedEditor } from "./dialogs";
+import { refreshFeed } from "./subscriptions";
 
 export function FeedHealth({ feed, anchor }: { feed: Feed; anchor: Element }) {
   const words = t().feeds;

@@ -8,13 +8,13 @@ import { isRefreshing, refreshAll } from "../imports/jobs";
 import { navigate, place } from "../lib/router";
 import { fold } from "../lib/text";
 import { feeds, isFailing } from "../library/feeds";
-import { setFeedsActive, unsubscribe } from "../library/subscriptions";
 import { Button } from "../ui/Button";
 import { useLoaded, useTitle } from "../ui/hooks";
 import { Placeholder } from "../ui/Placeholder";
 import { COLUMNS, type Sort, sorted } from "./columns";
 import { FeedsTable } from "./FeedsTable";
 import { showMoveMenu } from "./menus";
+import { setFeedsActive, unsubscribe } from "./subscriptions";
 
 /** The filter and the order live in the address. */
 function useArrangement() {

@@ -139,6 +139,9 @@ function Cells({ line }: { line: FeedLine }) {
           </strong>
           <span class="hint truncate">
             {feed.has_credentials && <Lock />}
+            <span class="narrow-only">
+              {feed.is_active ? t().feeds.perWeek(formatNumber(feed.posts_per_week)) : t().feeds.paused} ·{" "}
+            </span>
             {hostOf(feed.site_url ?? feed.feed_url)}
           </span>
         </a>

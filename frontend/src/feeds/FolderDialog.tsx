@@ -1,9 +1,9 @@
 import type { Folder } from "../api/types";
 import { t } from "../i18n";
-import { createFolder, renameFolder } from "../library/subscriptions";
 import { Dialog } from "../ui/Dialog";
 import { Field, Form, FormActions, type Values } from "../ui/Form";
 import { closeOverlay } from "../ui/overlay";
+import { createFolder, renameFolder } from "./subscriptions";
 
 export interface FolderDialogProps {
   /** The one to rename; without it, one is created. */

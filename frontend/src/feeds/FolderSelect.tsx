@@ -2,8 +2,8 @@ import { useId, useState } from "preact/hooks";
 import { t } from "../i18n";
 import { collator } from "../i18n/format";
 import { folders, sortedFolders } from "../library/feeds";
-import { createFolder } from "../library/subscriptions";
 import { Field, type Values } from "../ui/Form";
+import { createFolder } from "./subscriptions";
 
 const NEW = "new";
 

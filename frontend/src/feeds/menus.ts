@@ -13,11 +13,11 @@ import type { Feed, Folder } from "../api/types";
 import { t } from "../i18n";
 import { openInNewTab } from "../lib/addresses";
 import { sortedFolders } from "../library/feeds";
-import { deleteFolder, moveFeeds, refreshFeed, setFeedsActive, unsubscribe } from "../library/subscriptions";
 import type { View } from "../library/views";
 import { markViewRead } from "../list/mark-view";
 import { type MenuGroups, type MenuItem, showMenu } from "../ui/Menu";
 import { showFeedEditor, showFolderDialog } from "./dialogs";
+import { deleteFolder, moveFeeds, refreshFeed, setFeedsActive, unsubscribe } from "./subscriptions";
 
 const markAllItem = (view: View): MenuItem => ({
   label: t().list.markAll,

@@ -5,6 +5,7 @@ import { api, dataOf } from "../api/client";
 import type { ReportLine } from "../api/types";
 import { t } from "../i18n";
 import { formatNumber } from "../i18n/format";
+import { feeds } from "../library/feeds";
 import { Button } from "../ui/Button";
 import { Problem } from "../ui/Form";
 import { useLoaded } from "../ui/hooks";
@@ -69,18 +70,18 @@ function Totals({ lines }: { lines: ReportLine[] }) {
 function Report({ lines }: { lines: ReportLine[] }) {
   const words = t().transfer;
   const [isWhole, setWhole] = useState(false);
-  const ordered = STATUSES.flatMap((status) =>
-    lines.filter((line) => line.status === status).map((line) => ({ ...line, status })),
-  );
+  const ordered = STATUSES.flatMap((status) => lines.filter((line) => line.status === status));
   const shown = isWhole ? ordered : ordered.slice(0, LINES_AT_FIRST);
+  const names = new Map(feeds.value.map((feed) => [feed.feed_url, feed.name]));
   if (shown.length === 0) return null;
   return (
     <>
       <ul class="entries" aria-label={words.report}>
-        {shown.map(({ status, subject, title, message }) => {
+        {shown.map(({ status, subject, message, ...line }) => {
+          const title = line.title || names.get(subject);
           const Icon = ICONS[status];
           return (
-            <li key={subject} data-status={status}>
+            <li key={`${status} ${subject}`} data-status={status}>
               <Icon />
               <div>
                 <strong dir="auto">{title || subject}</strong>

@@ -2,6 +2,8 @@ export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
+export const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
+
 export interface Delayed {
   (): void;
   /** Run now if a run is waiting. */

@@ -2,6 +2,9 @@ import "./feed-icon.css";
 import { useState } from "preact/hooks";
 import type { Feed } from "../api/types";
 
+// Brick, rust, ochre, olive, moss, teal, slate and plum.
+const HUES = [25, 50, 80, 115, 150, 205, 255, 335];
+
 type Source = Pick<Feed, "name"> & Partial<Pick<Feed, "icon" | "icon_url">>;
 
 /** The reader's own icon, or else the site's, or else the feed's initial in a colour of its own. */
@@ -26,6 +29,7 @@ export function FeedIcon({ feed }: { feed: Source }) {
   }
 
   const initial = /[\p{L}\p{N}]/u.exec(feed.name.replace(/^(the|le|la|les) /i, ""))?.[0] ?? "·";
-  const hue = [...feed.name].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 360, 7);
+  const hash = [...feed.name].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 9973, 7);
+  const hue = HUES[hash % HUES.length];
   return <span class="feed-icon" aria-hidden="true" data-initial={initial} style={{ "--hue": hue }} />;
 }

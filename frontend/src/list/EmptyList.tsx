@@ -8,11 +8,17 @@ import { Placeholder } from "../ui/Placeholder";
 import { reopenView } from "./current";
 import type { ListProps } from "./ListPane";
 
+const ENDS_SHORT = /(^|\s)\p{Script=Latin}{1,2}$/u;
+
 export function EmptyList({ route: { view, search }, list: { query } }: ListProps) {
   const { empty } = t();
   if (search && "q" in query) {
     return (
-      <Placeholder icon={SearchX} title={empty.search} text={empty.searchText}>
+      <Placeholder
+        icon={SearchX}
+        title={empty.search}
+        text={ENDS_SHORT.test(search.text) ? empty.keepTyping : empty.searchText}
+      >
         {!search.isEverywhere && view.kind !== "all" && (
           <Button onClick={() => changeSearch({ isEverywhere: true })}>{t().search.tryEverywhere}</Button>
         )}

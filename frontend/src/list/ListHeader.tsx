@@ -1,6 +1,7 @@
 import { CheckCheck, Ellipsis, PanelLeft, RefreshCw, Search } from "lucide-preact";
 import type { ViewOptions } from "../api/types";
 import { showFeedEditor, showFeedHealth } from "../feeds/dialogs";
+import { setFeedsActive } from "../feeds/subscriptions";
 import { t } from "../i18n";
 import { describeFailure } from "../i18n/errors";
 import { isRefreshing } from "../imports/jobs";
@@ -8,7 +9,6 @@ import { hasSidebar } from "../lib/media";
 import { DAY } from "../lib/timing";
 import { unreadTotal } from "../library/counts";
 import { feedsById, isFailing } from "../library/feeds";
-import { setFeedsActive } from "../library/subscriptions";
 import { type View, viewCount, viewName } from "../library/views";
 import { optionsOf, setViewOptions } from "../preferences/modules";
 import { openSearch } from "../search/navigation";

@@ -56,13 +56,13 @@ function Meta({ article }: { article: Article }) {
     <div class="row-meta">
       {!article.is_read && <span class="row-dot" role="img" aria-label={t().views.unread} />}
       <Source article={article} />
+      <span class="row-age">{formatRelative(timeOf(article), { narrow: true })}</span>
       <span class="row-facts">
         {article.is_favorite && (
           <Star class="row-star" role="img" aria-hidden={false} aria-label={t().list.favourite} />
         )}
         {audio && <Headphones />}
-        {minutes > 0 && <span class="row-minutes">{t().list.minutes(minutes)}</span>}
-        <span>{formatRelative(timeOf(article), { narrow: true })}</span>
+        {minutes > 0 && t().list.minutes(minutes)}
       </span>
     </div>
   );

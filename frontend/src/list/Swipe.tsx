@@ -59,6 +59,8 @@ export function Swipe({ article, children }: { article: Article; children: Compo
         if (pointerType !== "mouse") start.current = { x: clientX, y: clientY };
       }}
       onPointerMove={move}
+      // Or Chrome starts an unseen fling, and spends the next tap on stopping it.
+      onTouchMove={(event) => shift && event.cancelable && event.preventDefault()}
       onPointerUp={release}
       onPointerCancel={end}
     >

@@ -1,3 +1,5 @@
+import { isReachable } from "../api/connection";
+import { knownArticles } from "../library/articles";
 import { markAllRead } from "../library/marks";
 import { type View, viewKey, viewScope } from "../library/views";
 import { currentList } from "./current";
@@ -9,5 +11,12 @@ export function markViewRead(view: View, olderThanMs?: number): void {
   const list = isShown ? currentList.value : undefined;
   if (list && list.maxId === undefined) return;
   const older_than = olderThanMs ? new Date(Date.now() - olderThanMs).toISOString() : undefined;
-  markAllRead({ ...viewScope(view), max_id: list?.maxId, older_than }, () => list?.reopen());
+  markAllRead({ ...viewScope(view), max_id: list?.maxId ?? newestKnownOffline(), older_than }, () =>
+    list?.reopen(),
+  );
+}
+
+/** A mark that is sent hours later must spare what arrives meanwhile. */
+function newestKnownOffline(): number | undefined {
+  return isReachable.value ? undefined : knownArticles().reduce((newest, { id }) => Math.max(newest, id), 0);
 }

@@ -1,7 +1,7 @@
 import { isReachable } from "../api/connection";
+import { refreshFeed } from "../feeds/subscriptions";
 import { refreshAll } from "../imports/jobs";
 import { feedsById } from "../library/feeds";
-import { refreshFeed } from "../library/subscriptions";
 import type { View } from "../library/views";
 import { currentList } from "./current";
 

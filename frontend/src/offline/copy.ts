@@ -57,7 +57,8 @@ export async function keepOnlyImages(addresses: string[]): Promise<void> {
   // One at a time, to leave the connections to the person who is reading.
   for (const address of wanted) {
     if (!isOpen || !navigator.onLine) return;
-    await cache.add(new Request(address, { priority: "low" })).catch(unavailable);
+    const response = await fetch(address, { priority: "low" }).catch(unavailable);
+    if (response?.ok) await cache.put(address, response).catch(unavailable);
   }
 }
 

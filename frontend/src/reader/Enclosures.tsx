@@ -1,4 +1,4 @@
-import { Paperclip, Pause, Play } from "lucide-preact";
+import { Download, Paperclip, Pause, Play } from "lucide-preact";
 import type { Article } from "../api/types";
 import { t } from "../i18n";
 import { hostOf, NEW_TAB } from "../lib/addresses";
@@ -25,8 +25,14 @@ export function Episode({ article }: { article: Article }) {
         {isOn ? player.pauseEpisode : isStarted ? player.resumeEpisode : player.playEpisode}
       </Button>
       <span>{minutes > 0 && (isStarted ? player.minutesLeft(minutes) : t().list.minutes(minutes))}</span>
-      <a href={audio.url} {...NEW_TAB}>
-        {player.download}
+      <a
+        class="icon-button"
+        href={audio.url}
+        aria-label={player.download}
+        title={player.download}
+        {...NEW_TAB}
+      >
+        <Download />
       </a>
     </div>
   );

@@ -1,9 +1,10 @@
 import "./reader.css";
-import { FileQuestion } from "lucide-preact";
+import { ArrowUpRight, FileQuestion } from "lucide-preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { hasCode } from "../api/errors";
 import type { Article } from "../api/types";
 import { t } from "../i18n";
+import { hostOf, NEW_TAB } from "../lib/addresses";
 import { articleOf, audioOf, headlineOf } from "../library/articles";
 import { loadContent, loadedContent, prefetch } from "../library/contents";
 import { mark } from "../library/marks";
@@ -16,6 +17,7 @@ import { ArticleHead } from "./ArticleHead";
 import { Attachments, Episode } from "./Enclosures";
 import { Prose } from "./Prose";
 import { followPosition } from "./position";
+import { leadImage } from "./prepare";
 import { Toolbar } from "./Toolbar";
 
 export function Reader({ id, list }: { id: number; list: ArticleList }) {
@@ -77,8 +79,14 @@ function Body({ article, content, list }: { article: Article; content: string; l
   return (
     <>
       <Episode article={article} />
-      <Prose html={content} language={article.language} />
+      <Prose html={leadImage(article, content) + content} language={article.language} />
       <Attachments article={article} content={content} />
+      {article.url && (
+        <a class="article-original" href={article.url} {...NEW_TAB}>
+          <span class="truncate">{t().reader.readOn(hostOf(article.url))}</span>
+          <ArrowUpRight />
+        </a>
+      )}
       {next !== undefined && next !== article.id && <UpNext id={next} />}
     </>
   );

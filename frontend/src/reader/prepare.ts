@@ -1,3 +1,4 @@
+import type { Article } from "../api/types";
 import { t } from "../i18n";
 import { hostOf, NEW_TAB } from "../lib/addresses";
 import { embedButton } from "./embeds";
@@ -26,8 +27,7 @@ export function prepare(html: string): DocumentFragment {
   each<HTMLAnchorElement>("a[data-embed]", (link) => link.replaceWith(embedButton(link)));
   each<HTMLAnchorElement>('a[href]:not([href^="#"])', (link) => {
     Object.assign(link, NEW_TAB);
-    if (!link.textContent?.trim() && !link.querySelector('img:not([alt=""])'))
-      link.ariaLabel = hostOf(link.href);
+    if (!link.textContent?.trim() && !link.querySelector('img:not([alt=""])')) link.title = hostOf(link.href);
   });
   each("table", (table) => {
     const frame = Object.assign(document.createElement("div"), { className: "prose-table", tabIndex: 0 });
@@ -68,4 +68,12 @@ export function replaceBrokenImage(image: HTMLImageElement): void {
   image.replaceWith(
     Object.assign(document.createElement("span"), { className: "prose-missing", textContent }),
   );
+}
+
+/** Some feeds send an article's picture beside its text. This is that picture as HTML, or nothing. */
+export function leadImage({ image_url, enclosures }: Article, content: string): string {
+  const isCover = enclosures.some(({ mime_type }) => /^(audio|video)\//.test(mime_type));
+  if (!image_url || isCover || /<img|<video|data-embed=/.test(content)) return "";
+  const inert = document.implementation.createHTMLDocument();
+  return `<figure>${Object.assign(inert.createElement("img"), { src: image_url }).outerHTML}</figure>`;
 }

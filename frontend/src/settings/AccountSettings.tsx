@@ -30,7 +30,17 @@ export function AccountSettings() {
   const username = user.value?.username ?? "";
   return (
     <>
-      <Section title={account.profile} intro={account.signedInAs(username)}>
+      <Section
+        title={account.signedInAs(username)}
+        intro={queueLength.value > 0 ? account.signOutLoses : account.signOutText}
+      >
+        <p>
+          <Button icon={LogOut} onClick={() => signOut()}>
+            {account.signOut}
+          </Button>
+        </p>
+      </Section>
+      <Section title={account.profile}>
         <Form onSubmit={saveProfile}>
           <Field
             name="email"
@@ -56,16 +66,6 @@ export function AccountSettings() {
           <NewPasswordField name="new_password" label={account.newPassword} />
           <FormActions submit={account.changePassword} />
         </Form>
-      </Section>
-      <Section
-        title={account.signOut}
-        intro={queueLength.value > 0 ? account.signOutLoses : account.signOutText}
-      >
-        <p>
-          <Button icon={LogOut} onClick={() => signOut()}>
-            {account.signOut}
-          </Button>
-        </p>
       </Section>
       <p class="facts">
         <span>Leafpost {instance.value?.version}</span>

@@ -26,7 +26,11 @@ export function Reading({ route, list }: { route: ReadingRoute; list: ArticleLis
   return (
     <div class="reading" data-open={articleId !== undefined}>
       <ListPane route={route} list={list} />
-      {articleId ? <Reader id={articleId} list={list} /> : !isPhone.value && <NoArticle />}
+      {articleId ? (
+        <Reader id={articleId} list={list} />
+      ) : (
+        !isPhone.value && <NoArticle hasChoice={list.ids.value.length > 0} />
+      )}
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import { signal, useComputed } from "@preact/signals";
 import type { TargetedMouseEvent } from "preact";
 import type { Feed, Folder } from "../api/types";
-import { moveFeeds } from "../library/subscriptions";
+import { moveFeeds } from "../feeds/subscriptions";
 
 let dragged: Feed | undefined;
 

@@ -3,8 +3,8 @@ import { api, dataOf } from "../api/client";
 import { isReachable, isSessionLost } from "../api/connection";
 import { ignoreApiError } from "../api/errors";
 import type { ServerEvents } from "../api/types";
-import { loadJobs, receiveJob } from "../imports/jobs";
-import { coalesced } from "../lib/timing";
+import { loadJobs, receiveJob, runningJobs } from "../imports/jobs";
+import { coalesced, pause } from "../lib/timing";
 import { expireArticles, receiveMarks } from "../library/articles";
 import { loadCounts, receiveCounts } from "../library/counts";
 import { loadFeeds } from "../library/feeds";
@@ -16,8 +16,10 @@ import { drain } from "./queue";
 import { listen } from "./stream";
 
 const PROBE_MS = 3000;
+const RECONNECT_MS = 1000;
+const JOB_SILENCE_MS = 2000;
 
-const reloadFeeds = coalesced(() => loadFeeds().catch(ignoreApiError), 400);
+const reloadFeeds = coalesced(() => loadFeeds().catch(ignoreApiError), 800);
 const lookForArrivals = coalesced(() => currentList.peek()?.countArrivals(), 400);
 
 function articlesChanged(): void {
@@ -35,12 +37,7 @@ function catchUp(): void {
 }
 
 const handlers: { [Name in keyof ServerEvents]: (data: ServerEvents[Name]) => void } = {
-  ready() {
-    // Covers the moment between the page's first requests and its first connection.
-    loadCounts().catch(ignoreApiError);
-    lookForArrivals();
-    void checkForUpdate();
-  },
+  ready: checkForUpdate,
   reset: catchUp,
   counts: receiveCounts,
   "articles.added"() {
@@ -61,17 +58,17 @@ async function probe(): Promise<void> {
 }
 
 /** Keeps this tab in step with the server. Returns a function that stops. */
-export function startLiveUpdates({ isBehind }: { isBehind: boolean }): () => void {
+export function startLiveUpdates(): () => void {
   const running = new AbortController();
   listen(
     {
       names: Object.keys(handlers),
       onEvent: (name, data) => handlers[name as keyof ServerEvents](data as never),
       async onBreak() {
-        await new Promise((resolve) => setTimeout(resolve, PROBE_MS / 3));
+        await pause(RECONNECT_MS);
         await probe();
         while (!isReachable.peek() && !running.signal.aborted) {
-          await new Promise((resolve) => setTimeout(resolve, PROBE_MS / 3));
+          await pause(RECONNECT_MS);
         }
       },
     },
@@ -80,6 +77,7 @@ export function startLiveUpdates({ isBehind }: { isBehind: boolean }): () => voi
   window.addEventListener("online", probe, running);
   window.addEventListener("offline", probe, running);
 
+  let isBehind = false;
   const stopWatching = effect(() => {
     if (!isReachable.value) {
       isBehind = true;
@@ -90,8 +88,16 @@ export function startLiveUpdates({ isBehind }: { isBehind: boolean }): () => voi
     isBehind = false;
   });
 
+  // The server leaves out steps that follow one another closely, so a pause may hide the latest.
+  const stopAsking = effect(() => {
+    if (runningJobs.value.length === 0) return;
+    const timer = setTimeout(() => loadJobs().catch(ignoreApiError), JOB_SILENCE_MS);
+    return () => clearTimeout(timer);
+  });
+
   return () => {
     running.abort();
+    stopAsking();
     stopWatching();
   };
 }

@@ -26,6 +26,8 @@ export function listen(listener: Listener, stop: AbortSignal): void {
   let isListening = false;
 
   function deliver({ name, data, id }: Relayed): void {
+    // Whatever happened between the page's first requests and its first event was told to no one.
+    if (!lastId && id) listener.onEvent("reset", {});
     lastId = id || lastId;
     listener.onEvent(name, data);
   }

@@ -24,6 +24,7 @@ export const feeds = {
       lastSuccess: "Last success",
       status: "Status",
     },
+    perWeek: (posts: string) => `${posts} a week`,
     working: "Working",
     paused: "Paused",
     pausedNotice: "This feed is paused.",

@@ -46,6 +46,7 @@ export const reading = {
     articles: "No articles yet",
     articlesText: "They will appear here as they arrive.",
     search: "Nothing found",
+    keepTyping: "Keep typing: one or two letters match only a whole word.",
     searchText: "Try fewer words, or just the start of one.",
   },
   search: {
@@ -71,6 +72,7 @@ export const reading = {
     copyLink: "Copy the link",
     copied: "Link copied.",
     notCopied: "The browser did not allow the link to be copied.",
+    readOn: (site: string) => `Read on ${site}`,
     upNext: "Next",
     footnote: "Footnote",
     brokenImage: "Image unavailable",

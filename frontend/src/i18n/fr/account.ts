@@ -20,7 +20,7 @@ export const account = {
     registrationClosed: "Ce serveur n’accepte pas de nouveaux comptes.",
     optionalEmail: "Adresse e-mail (facultative)",
     profile: "Profil",
-    signedInAs: (name: string) => `Vous utilisez le compte ${name}.`,
+    signedInAs: (name: string) => `Compte ${name}`,
     profileSaved: "Profil enregistré.",
     changePassword: "Changer de mot de passe",
     changePasswordText: "Vos autres appareils seront déconnectés.",
@@ -28,8 +28,9 @@ export const account = {
     newPassword: "Nouveau mot de passe",
     passwordChanged: "Mot de passe modifié.",
     signOut: "Se déconnecter",
-    signOutText: "Les articles gardés sur cet appareil pour la lecture hors ligne seront aussi effacés.",
-    signOutLoses: "Certaines modifications n’ont pas encore atteint le serveur. Elles seront perdues.",
+    signOutText: "La déconnexion efface les articles gardés sur cet appareil pour la lecture hors ligne.",
+    signOutLoses:
+      "Certaines modifications n’ont pas encore atteint le serveur. La déconnexion les effacerait.",
   },
   settings: {
     title: "Réglages",
@@ -37,7 +38,7 @@ export const account = {
       appearance: "Apparence",
       account: "Compte",
       devices: "Appareils",
-      transfer: "Import et export",
+      transfer: "Import/export",
     },
     licences: "Licences libres",
   },
@@ -60,7 +61,7 @@ export const account = {
     reading: "Lecture",
     typeface: "Police",
     typefaces: { serif: "Serif", sans: "Sans", mono: "Mono" },
-    textSize: "Taille du texte",
+    textSize: "Taille",
     width: "Largeur",
     widths: { narrow: "Étroite", normal: "Normale", wide: "Large" },
     sample:

@@ -25,6 +25,7 @@ export const errors: Messages["errors"] = {
   FEED_DISABLED: say("Ce flux est en pause. Reprenez-le d’abord."),
   FEED_BUSY: say("Ce flux est déjà en cours d’actualisation."),
   NO_FEED_FOUND: say("Cette page n’indique aucun flux, et son site n’en a pas aux adresses habituelles."),
+  JOB_RUNNING: say("Ces articles sont encore en cours de marquage."),
   STALE_REVISION: say("Ces réglages ont été modifiés ailleurs. Réessayez."),
   STORAGE_FULL: say("Le disque du serveur est plein : rien n’a été enregistré, et rien n’est perdu."),
   DATABASE_UNAVAILABLE: say("La base de données est indisponible. Réessayez dans un instant."),
@@ -36,6 +37,29 @@ export const errors: Messages["errors"] = {
   UNSUPPORTED_REMOTE_CONTENT: withCause("Cette adresse n’est ni une page ni un flux"),
   REMOTE_FETCH_FAILED: withCause("Cette adresse n’a pas pu être chargée"),
   FEED_FETCH_FAILED: withCause("Ce flux n’a pas pu être chargé"),
+
+  // Why a feed's last check failed.
+  dns: say("Le nom du site est introuvable (DNS)."),
+  connection: say("La connexion au site a échoué."),
+  tls: withCause("Aucune connexion sécurisée n’a pu être établie"),
+  timeout: say("Le site a mis trop de temps à répondre."),
+  proxy: say("Le proxy sortant n’a pas pu joindre le site."),
+  redirects: say("Le site redirige en boucle, ou vers une adresse invalide."),
+  "refused-address": withCause("Ce serveur n’a pas le droit de joindre cette adresse"),
+  "invalid-address": say("Ce n’est pas une adresse http ou https valide."),
+  "invalid-feed": withCause("Ce n’est pas un flux lisible"),
+  "too-large": withCause("La réponse du site est trop grande"),
+  "cut-short": say("La réponse du site a été interrompue."),
+  "bad-answer": say("La réponse du site n’est pas du HTTP valide."),
+  "bad-encoding": say("La réponse compressée du site est illisible."),
+  "http-401": say("Le site demande un identifiant et un mot de passe, ou a refusé les vôtres (HTTP 401)."),
+  "http-403": say("Le site a refusé l’accès (HTTP 403)."),
+  "http-404": say("Le site n’a rien à cette adresse (HTTP 404)."),
+  "http-410": say("Le site indique que cette adresse a disparu pour de bon (HTTP 410)."),
+  "http-429": say("Le site reçoit trop de requêtes (HTTP 429)."),
+  ...Object.fromEntries(
+    [500, 502, 503, 504].map((status) => [`http-${status}`, say(`Le site est en panne (HTTP ${status}).`)]),
+  ),
 };
 
 export const fieldErrors: Messages["fieldErrors"] = {

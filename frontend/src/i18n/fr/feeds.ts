@@ -24,6 +24,7 @@ export const feeds = {
       lastSuccess: "Dernier succès",
       status: "État",
     },
+    perWeek: (posts: string) => `${posts} par semaine`,
     working: "Actif",
     paused: "En pause",
     pausedNotice: "Ce flux est en pause.",

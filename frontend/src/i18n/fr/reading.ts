@@ -28,9 +28,9 @@ export const reading = {
     removeFavourite: "Retirer des favoris",
     markAll: "Tout marquer comme lu",
     markOlder: {
-      day: "Marquer comme lus après un jour",
-      week: "Marquer comme lus après une semaine",
-      month: "Marquer comme lus après un mois",
+      day: "Marquer lus ceux de plus d’un jour",
+      week: "Marquer lus ceux de plus d’une semaine",
+      month: "Marquer lus ceux de plus d’un mois",
     },
     markedAll: "Tout est marqué comme lu.",
     markedOlder: "Les anciens articles sont marqués comme lus.",
@@ -50,6 +50,7 @@ export const reading = {
     articles: "Pas encore d’articles",
     articlesText: "Ils apparaîtront ici dès leur arrivée.",
     search: "Aucun résultat",
+    keepTyping: "Continuez : une ou deux lettres ne trouvent qu’un mot entier.",
     searchText: "Essayez moins de mots, ou seulement le début d’un mot.",
   },
   search: {
@@ -75,6 +76,7 @@ export const reading = {
     copyLink: "Copier le lien",
     copied: "Lien copié.",
     notCopied: "Le navigateur n’a pas permis de copier le lien.",
+    readOn: (site: string) => `Lire sur ${site}`,
     upNext: "À suivre",
     footnote: "Note",
     brokenImage: "Image indisponible",

@@ -3,9 +3,10 @@ import { api, dataOf } from "../api/client";
 import { ignoreApiError } from "../api/errors";
 import type { Feed, Folder } from "../api/types";
 import { t } from "../i18n";
+import { loadCounts } from "../library/counts";
+import { dropFeeds, feeds, feedsByFolder, folders, loadFeeds, putFeeds } from "../library/feeds";
+import { currentList } from "../list/current";
 import { showFailure, showToast } from "../ui/toasts";
-import { loadCounts } from "./counts";
-import { dropFeeds, feeds, feedsByFolder, folders, loadFeeds, putFeeds } from "./feeds";
 
 const idsOf = (chosen: Feed[]) => chosen.map((feed) => feed.id);
 
@@ -50,16 +51,17 @@ function withUndo(message: string, done: Promise<boolean>, undo: () => Promise<u
 
 export function unsubscribe(chosen: Feed[]): void {
   const body = { ids: idsOf(chosen) };
+  const relist = () => void currentList.value?.reload();
   withUndo(
     t().feeds.unsubscribed(chosen.length, chosen[0]?.name ?? ""),
     optimistically(
       () => dropFeeds(chosen),
-      () => api.POST("/api/feeds/unsubscribe", { body }),
+      () => api.POST("/api/feeds/unsubscribe", { body }).then(relist),
     ),
     () =>
       optimistically(
         () => putFeeds(chosen),
-        () => api.POST("/api/feeds/restore", { body }),
+        () => api.POST("/api/feeds/restore", { body }).then(relist),
       ),
   );
 }

@@ -1,0 +1,48 @@
+const BUILD = {"version":"4a3cf9b6dda8","files":["/","/assets/AddPage-DSrbBmNX.js","/assets/AddressBox-C9DrYoVz.js","/assets/DropZone-CLErvfW3.js","/assets/Entrance-DmBQ-40C.js","/assets/FeedEditor-CHFzJVh0.js","/assets/FeedHealth-BjvXzMku.js","/assets/FeedsPage-C5TcU9Uc.js","/assets/FolderDialog-BkWLyufI.js","/assets/FolderSelect-B5vb_z97.js","/assets/ImportPage-CqesOl3P.js","/assets/KeysHelp-dT4ns3Zm.js","/assets/NewPasswordField-C1VBbi-3.js","/assets/Page-CtQeJIgM.js","/assets/SettingsPage-DzrUT0KA.js","/assets/Typography-BN2DIB8F.js","/assets/Welcome-CKkyQ1ue.js","/assets/fr-Cl2T_NGq.js","/assets/index-ChCjkbz9.js","/assets/instrument-sans-latin-ext-wght-italic-CTF9u33F.woff2","/assets/instrument-sans-latin-ext-wght-normal-B5bTHO_g.woff2","/assets/instrument-sans-latin-wght-italic-BlcgWI5J.woff2","/assets/instrument-sans-latin-wght-normal-BbzFLZTg.woff2","/assets/literata-latin-ext-wght-italic-CC1SwlwQ.woff2","/assets/literata-latin-ext-wght-normal-BnEbWgdZ.woff2","/assets/literata-latin-wght-italic-Bm_GJfSc.woff2","/assets/literata-latin-wght-normal-DLxlUchJ.woff2","/assets/style-CI3dMQh6.css","/icon-192.png","/icon-maskable-512.png","/icon.svg","/manifest.webmanifest","/theme.js"]};
+const worker = self;
+const SHELL_PREFIX = "leafpost-shell-";
+const SHELL = SHELL_PREFIX + BUILD.version;
+const PATIENCE_MS = 3e3;
+worker.addEventListener("install", (event) => {
+	event.waitUntil(caches.open(SHELL).then((cache) => cache.addAll(BUILD.files)).then(() => worker.skipWaiting()));
+});
+worker.addEventListener("activate", (event) => {
+	event.waitUntil(dropOldShells().then(() => worker.clients.claim()));
+});
+worker.addEventListener("fetch", (event) => {
+	const { request } = event;
+	const { origin, pathname } = new URL(request.url);
+	if (request.method !== "GET" || origin !== worker.location.origin) return;
+	if (pathname.startsWith("/api/")) {
+		// Answers of the API are never stored here. The page keeps the images that it wants offline.
+		if (request.destination === "image") event.respondWith(storedOrFetched(request));
+	} else if (request.mode === "navigate") {
+		event.respondWith(newestPage(request));
+	} else if (pathname.startsWith("/assets/")) {
+		event.respondWith(storedOrFetched(request));
+	} else if (pathname !== "/" && BUILD.files.includes(pathname)) {
+		event.respondWith(storedOrFetched(request, SHELL));
+	}
+});
+/** The previous build stays: a tab that is still open may ask for one of its screens. */
+async function dropOldShells() {
+	const older = (await caches.keys()).filter((name) => name.startsWith(SHELL_PREFIX) && name !== SHELL);
+	await Promise.all(older.slice(0, -1).map((name) => caches.delete(name)));
+}
+async function storedOrFetched(request, cacheName) {
+	return await caches.match(request, {
+		cacheName,
+		ignoreVary: true
+	}) ?? fetch(request);
+}
+/** The server's page whenever it answers, so that a reload always brings an update. */
+async function newestPage(request) {
+	const fetched = fetch(request);
+	const timeout = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS));
+	const response = await Promise.race([fetched.catch(() => undefined), timeout]);
+	if (response && response.status < 500) return response;
+	return await caches.match("/", {
+		cacheName: SHELL,
+		ignoreVary: true
+	}) ?? fetched;
+}

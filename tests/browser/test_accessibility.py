@@ -1,0 +1,144 @@
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.devices import button, drop_file, heading, notice, row, toast
+from tests.browser.samples import RICH_TEXT, episode
+from tests.support.site import Reply, item, opml, outline
+
+pytestmark = pytest.mark.browser
+
+AXE = Path(__file__).parents[2] / "frontend/node_modules/axe-core/axe.min.js"
+
+_VIOLATIONS = """async (options) => (await axe.run({ ...options, resultTypes: ["violations"] })).violations
+    .flatMap(({ id, nodes }) => nodes.map((node) => `${id} ${node.target}: ${node.failureSummary}`))"""
+
+# Links in running text are as high as their line. A box in a label is pressed through the label.
+_SMALL_TARGETS = """() => [...(document.querySelector("dialog") ?? document)
+    .querySelectorAll("a[href], button, input, select, summary")]
+    .filter((target) => target.checkVisibility({ visibilityProperty: true }))
+    .filter((target) => !target.closest(".prose, h1, .facts, .entrance-other"))
+    .map((target) => target.closest("label") ?? target)
+    .filter((target) => Math.min(target.offsetWidth, target.offsetHeight) < 44)
+    .map((target) => `${target.offsetWidth}x${target.offsetHeight} ${target.outerHTML.slice(0, 90)}`)"""
+
+
+@pytest.fixture
+def audit():
+    """Checks the screen on show in both themes, and on a phone the size of what can be pressed."""
+    if not AXE.is_file():
+        pytest.skip("Accessibility: run `npm ci` in frontend/ for axe-core")
+    script, found = AXE.read_text(), []
+
+    def check(page, screen):
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(script)
+        # A theme changes nothing but colours.
+        for scheme, options in [
+            ("dark", {"runOnly": ["color-contrast", "link-in-text-block"]}),
+            ("light", {}),
+        ]:
+            page.emulate_media(color_scheme=scheme)
+            found.extend(f"{screen}, {scheme}: {text}" for text in page.evaluate(_VIOLATIONS, options))
+        if page.viewport_size["width"] < 760:
+            found.extend(f"{screen}: {text}" for text in page.evaluate(_SMALL_TARGETS))
+
+    yield check
+    assert not found, "\n".join(found)
+
+
+def go(page, path, text):
+    page.evaluate(
+        "(path) => { history.pushState({}, '', path); dispatchEvent(new PopStateEvent('popstate')) }", path
+    )
+    expect(page.get_by_role("main").get_by_text(text).first).to_be_visible()
+
+
+def audit_dialog(audit, page, screen):
+    expect(page.get_by_role("dialog")).to_be_visible()
+    audit(page, screen)
+    page.keyboard.press("Escape")
+
+
+@pytest.mark.parametrize("is_phone", [False, True], ids=["desktop", "phone"])
+def test_before_signing_in(new_device, app, account, audit, is_phone):
+    page = new_device(app.origin, is_phone=is_phone).open("/")
+    audit(page, "sign-in")
+    go(page, "/register", "Create your account")
+    audit(page, "create an account")
+
+
+def test_reading(device, account, library, site, audit):
+    device.expect_failed_requests("ERR_")
+    account.subscribe(site.publish(episode(site, "Episode"), item("Rich", RICH_TEXT, hour=9)))
+    account.mark("Moss", is_read=True, is_favorite=True)
+    page = device.open("/all")
+    row(page, "Rich").wait_for()
+    audit(page, "list")
+    button(page, "View options").click()
+    audit_dialog(audit, page, "menu")
+    for key, screen in [("?", "keys"), ("Control+k", "palette")]:
+        page.keyboard.press(key)
+        audit_dialog(audit, page, screen)
+
+    row(page, "Rich").click()
+    page.locator(".prose table").wait_for()
+    audit(page, "reader")
+    button(page, "Text and theme").click()
+    audit_dialog(audit, page, "typography")
+    page.locator(".prose sup a").click()
+    audit_dialog(audit, page, "footnote")
+
+    go(page, f"/all/{account.article('Episode')['id']}", "Play episode")
+    button(page, "Play episode").click()
+    page.keyboard.press("Shift+A")
+    expect(toast(page)).to_contain_text("Undo")
+    audit(page, "player and message")
+
+    go(page, f"/feed/{library.garden['id']}?q=hawthorn", "1 result")
+    audit(page, "search")
+    go(page, "/unread", "all caught up")
+    audit(page, "empty list")
+    device.context.set_offline(True)
+    go(page, "/all?q=ferns", "Not available offline")
+    expect(notice(page)).to_be_visible()
+    audit(page, "offline")
+
+
+def test_managing(device, account, site, audit):
+    page = device.open()
+    audit(page, "welcome")
+    site["/down"] = Reply(status=500)
+    feeds = [outline(site.url(path), path) for path in ("/down", "/gone")] + [outline(site.publish("One"))]
+    drop_file(page, "feeds.opml", opml(*feeds).decode())
+    expect(heading(page, "Import finished")).to_be_visible()
+    expect(page.locator(".entries li")).to_have_count(3)
+    audit(page, "import report")
+
+    go(page, f"/add?url={site.publish('Two', path='/other')}", "1 feed found")
+    page.get_by_text("This feed needs a password").click()
+    audit(page, "add")
+
+    go(page, "/feeds", "1 is failing")
+    page.get_by_label("Select A feed").check()
+    audit(page, "feeds")
+    page.locator(".status-failing").click()
+    audit_dialog(audit, page, "failing feed")
+    button(page.get_by_role("main"), "Actions for A feed").click()
+    page.get_by_role("menuitem", name="Edit feed").click()
+    page.get_by_label("Feed address").wait_for()
+    audit_dialog(audit, page, "edit a feed")
+
+    screens = {
+        "/settings/appearance": "Typeface",
+        "/settings/account": "New password",
+        "/settings/devices": "This device",
+        "/settings/transfer": "Past imports",
+        "/add": "Import from another reader",
+        "/nowhere": "There is nothing here",
+        "/browse": "A feed",
+    }
+    for path, text in screens.items():
+        go(page, path, text)
+        audit(page, path)

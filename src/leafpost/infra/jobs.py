@@ -14,7 +14,7 @@ from leafpost.domain.clock import DAY, Clock, moment, optional_moment
 from leafpost.domain.errors import LeafpostError, NotFoundError, UnavailableError
 from leafpost.domain.events import JobProgress
 from leafpost.domain.protocols import Publisher
-from leafpost.infra.db import Connection, Database, Row, bound, lock_users
+from leafpost.infra.db import Connection, Database, Row, among, bound, lock_users
 from leafpost.infra.json import to_json
 from leafpost.infra.leases import RELEASED, LeaseLostError, Leases
 from leafpost.infra.tasks import Tasks
@@ -97,7 +97,7 @@ class Jobs:
         mine = update(jobs).where(_THIS_JOB, self._leases.is_mine).returning(jobs)
         self._advance = mine.values(done=jobs.c.done + bindparam("steps"), attempts=0, **bound("state"))
         self._finish = mine.values(**bound("status", "result", "error", "finished_at"), **RELEASED)
-        abandoned = select(jobs.c.id).where(jobs.c.finished_at.is_(None))
+        abandoned = select(jobs.c.id).where(jobs.c.finished_at.is_(None), among(jobs.c.kind, "kinds"))
         self._take = self._leases.taking(abandoned).values(attempts=jobs.c.attempts + 1).returning(jobs)
 
     def create(
@@ -134,8 +134,9 @@ class Jobs:
         return await asyncio.shield(self.start(run, handler))
 
     async def resume_abandoned(self, handlers: Mapping[str, Handler]) -> None:
+        """Jobs of other kinds are left to a process that knows them."""
         for row in await self._db.write(
-            lambda connection: connection.all(self._take, **self._leases.times())
+            lambda connection: connection.all(self._take, kinds=list(handlers), **self._leases.times())
         ):
             self.start(Run(row), handlers[row.kind] if row.attempts <= _FRUITLESS_ATTEMPTS else _give_up)
 

@@ -37,13 +37,16 @@ class Leases:
         self.is_mine = table.c.lease_holder == self._holder
         """For the WHERE of each write that finishes leased work."""
         self._renew = (
-            update(table).where(among(table.c.id, "ids"), self.is_mine).values(lease_until=bindparam("until"))
+            update(table)
+            .where(among(table.c.id, "held"), self.is_mine)
+            .values(lease_until=bindparam("until"))
         )
 
     def taking(self, ids: Select[*tuple[Any, ...]]) -> Update:
         """A statement that leases those of the selected rows that are free. It needs `times()`."""
         table = self._table
-        free = ids.where(table.c.lease_until < bindparam("now")).with_for_update(
+        # After an outage or a sleep our own lease may have run out while we still work on the row.
+        free = ids.where(table.c.lease_until < bindparam("now"), ~among(table.c.id, "held")).with_for_update(
             of=table, skip_locked=True, key_share=True
         )
         return (
@@ -52,9 +55,9 @@ class Leases:
             .values(lease_holder=self._holder, lease_until=bindparam("until"))
         )
 
-    def times(self) -> dict[str, int]:
+    def times(self) -> dict[str, Any]:
         now = self._clock()
-        return {"now": now, "until": now + LEASE_SECONDS}
+        return {"now": now, "until": now + LEASE_SECONDS, "held": list(self._held)}
 
     def from_birth(self) -> dict[str, int]:
         """The values of a new row that is leased from the start."""
@@ -88,9 +91,6 @@ class Leases:
             if not self._held:
                 return
             try:
-                await self._renew_now(list(self._held))
+                await self._db.write(lambda connection: connection.run(self._renew, **self.times()))
             except UnavailableError as error:
                 log.warning("leases were not renewed", extra={"error": error.message})
-
-    async def _renew_now(self, ids: list[int]) -> None:
-        await self._db.write(lambda connection: connection.run(self._renew, ids=ids, **self.times()))

@@ -30,8 +30,9 @@ _IS_UNUSED = [
     for key in table.foreign_keys
     if key.references(media)
 ]
-_UNUSED = select(media.c.hash).where(media.c.stored_at < bindparam("before"), *_IS_UNUSED)
-_DELETE = delete(media).where(among(media.c.hash, "hashes"), *_IS_UNUSED)
+_IS_OLD = media.c.stored_at < bindparam("before")
+_UNUSED = select(media.c.hash).where(_IS_OLD, *_IS_UNUSED)
+_DELETE = delete(media).where(among(media.c.hash, "hashes"), _IS_OLD, *_IS_UNUSED)
 
 
 def store_file(connection: Connection, file: File, now: int) -> str:
@@ -49,8 +50,8 @@ def load_file(connection: Connection, digest: str) -> File | None:
 async def remove_unused_files(db: Database, now: int) -> None:
     unused = await db.scan(lambda connection: connection.scalars(_UNUSED, before=now - DAY))
     for start in range(0, len(unused), 20):
-        await db.write_bulk(_remove, unused[start : start + 20])
+        await db.write_bulk(_remove, unused[start : start + 20], now - DAY)
 
 
-def _remove(connection: Connection, hashes: list[str]) -> None:
-    connection.run(_DELETE, hashes=hashes)
+def _remove(connection: Connection, hashes: list[str], before: int) -> None:
+    connection.run(_DELETE, hashes=hashes, before=before)

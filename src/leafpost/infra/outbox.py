@@ -10,7 +10,7 @@ from sqlalchemy import bindparam, delete, insert, select, update
 from leafpost.domain.clock import DAY, HOUR, Clock
 from leafpost.domain.errors import LeafpostError, RemoteError
 from leafpost.infra.db import Connection, Database, among, bound
-from leafpost.infra.leases import RELEASED, Leases
+from leafpost.infra.leases import RELEASED, LeaseLostError, Leases
 from leafpost.infra.tasks import Tasks, log_failure
 from leafpost.schema.infra import outbox
 
@@ -34,13 +34,13 @@ class Delivery(Struct):
 
 _THIS = outbox.c.id == bindparam("message_id")
 _WAITING = outbox.c.status == "waiting"
-_DUE = _WAITING & (outbox.c.due_at <= bindparam("now"))
+_DUE = _WAITING & (outbox.c.due_at <= bindparam("now")) & among(outbox.c.channel, "channels")
 _INSERT = (
     insert(outbox)
     .values(status="waiting", **bound("channel", "lane", "payload", "due_at", "created_at"))
     .returning(outbox.c.id)
 )
-_DUE_LANES = select(outbox.c.lane).where(_DUE, among(outbox.c.channel, "channels")).distinct()
+_DUE_LANES = select(outbox.c.lane).where(_DUE).distinct()
 _DELIVERY = select(outbox.c.status, outbox.c.attempts, outbox.c.error).where(_THIS)
 
 
@@ -98,7 +98,9 @@ class Outbox:
     async def _drain(self, lane: str) -> None:
         try:
             while rows := await self._db.write(
-                lambda connection: connection.all(self._take, of_lane=lane, **self._leases.times())
+                lambda connection: connection.all(
+                    self._take, of_lane=lane, channels=list(self._senders), **self._leases.times()
+                )
             ):
                 with self._leases.holding(row.id for row in rows):
                     for row in sorted(rows):
@@ -116,8 +118,9 @@ class Outbox:
             status = "refused" if isinstance(error, RefusedError) else "waiting"
             problem = error.message if isinstance(error, LeafpostError) else "Sending failed unexpectedly."
             wait = min(_FIRST_RETRY << min(attempts, 20), _LONGEST_RETRY)
-        await self._db.write(
+        if not await self._db.write(
             lambda connection: connection.run(
                 self._record, message_id=message_id, status=status, error=problem, due_at=self._clock() + wait
             )
-        )
+        ):
+            raise LeaseLostError  # Its new holder sends the rest of the batch.

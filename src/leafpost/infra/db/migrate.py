@@ -29,7 +29,8 @@ def upgrade(target: Path | str) -> None:
             command.upgrade(config, "head")
     except CommandError as error:
         raise SetupError(
-            "This database was written by a newer Leafpost. Upgrade Leafpost; nothing was changed."
+            "This database was written by a newer Leafpost, or by another program. Nothing was changed. "
+            "Upgrade Leafpost, or name another database."
         ) from error
     except DBAPIError as error:
         raise SetupError(f"The database could not be set up; nothing was changed: {error.orig}") from error

@@ -1,6 +1,9 @@
 """From a file's path or a PostgreSQL address to a database with the newest schema."""
 
-from contextlib import closing
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import apsw
@@ -22,7 +25,9 @@ def _open_sqlite(path: Path) -> Database:
     try:
         if not path.exists():
             path.touch(mode=0o600)
-        with closing(sqlite_connection.connect(path, cache_kib=100)) as driver:
+        with _alone_in(path.parent), closing(sqlite_connection.connect(path, cache_kib=100)) as driver:
+            if driver.readonly("main"):  # SQLite falls back to this by itself.
+                raise apsw.ReadOnlyError("it is read-only")
             if not driver.pragma("page_count"):
                 driver.pragma("page_size", 8192)
                 driver.pragma("auto_vacuum", "incremental")
@@ -30,8 +35,24 @@ def _open_sqlite(path: Path) -> Database:
             revision = driver.execute(_REVISION).get if driver.table_exists(None, "alembic_version") else None
         _migrate(path, revision)
         return SqliteDatabase(path)
+    except (apsw.NotADBError, apsw.CorruptError) as error:
+        raise SetupError(f"The database {path} is damaged: {error}. Restore it from a backup.") from error
     except (apsw.Error, OSError) as error:
-        raise SetupError(f"The database {path} cannot be opened: {error}.") from error
+        raise SetupError(
+            f"The database {path} cannot be opened: {getattr(error, 'strerror', error)}. "
+            "DATA_DIR must be a folder that this user may write in, on a disk with room."
+        ) from error
+
+
+@contextmanager
+def _alone_in(folder: Path) -> Iterator[None]:
+    """Of two processes that switch a new file to WAL together, SQLite fails one without waiting."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def _open_postgresql(url: str) -> Database:
@@ -47,6 +68,8 @@ def _open_postgresql(url: str) -> Database:
                 )
             is_set_up = driver.execute("SELECT to_regclass('alembic_version')").fetchall()[0][0]
             revision = driver.execute(_REVISION).fetchall()[0][0] if is_set_up else None
+    except psycopg.errors.InsufficientPrivilege as error:
+        raise SetupError(f"The user that DATABASE_URL names lacks a right: {error}.") from error
     except psycopg.ProgrammingError as error:
         # libpq's own message can quote the address, password and all.
         raise SetupError(

@@ -10,6 +10,7 @@ from typing import Any
 
 import psycopg
 from psycopg import errors
+from psycopg.pq import TransactionStatus
 from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 
 from leafpost.infra.db.connection import Connection, Parameters
@@ -57,7 +58,10 @@ class PostgresqlConnection(Connection):
 
     def _each(self, compiled: Compiled, rows: Sequence[Parameters]) -> Iterable[Sequence[Any]]:
         returning = " RETURNING " in compiled.sql
-        self._cursor.executemany(compiled.sql, rows, returning=returning)
+        try:
+            self._cursor.executemany(compiled.sql, rows, returning=returning)
+        except errors.UniqueViolation as error:
+            raise DuplicateError from error
         return [row for result in self._cursor.results() for row in result.fetchall()] if returning else []
 
 
@@ -143,6 +147,9 @@ class PostgresqlDatabase(Database):
             try:
                 with connection.driver.transaction():
                     result = work(connection, *arguments)
+                    if connection.driver.pgconn.transaction_status == TransactionStatus.INERROR:
+                        # COMMIT would roll back without a word.
+                        raise RuntimeError("A write went on after one of its statements had failed.")
             except errors.DeadlockDetected:
                 attempts_left -= 1
                 if attempts_left:

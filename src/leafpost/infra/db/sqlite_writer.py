@@ -6,6 +6,7 @@ import queue
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import apsw
@@ -75,7 +76,7 @@ class Writer:
                 self._attempt(entry[2])
             driver.execute("COMMIT")
         except Exception as error:
-            if driver.in_transaction:
+            with suppress(apsw.Error):  # SQLite may have rolled back already, and this thread must live.
                 driver.execute("ROLLBACK")
             for write in group:
                 write.error = write.error or (translated(error) if isinstance(error, apsw.Error) else error)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from sqlalchemy import bindparam, delete, func, insert, select
+from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from leafpost.domain.clock import HOUR, Clock
 from leafpost.domain.events import Event, StoredEvent
@@ -23,6 +23,7 @@ _AFTER = events.c.id > bindparam("after")
 _OF_USER = _EVENTS.where(_AFTER, events.c.user_id == bindparam("user_id")).limit(_BATCH)
 _IDS_AFTER = select(events.c.id, events.c.created_at).where(_AFTER).order_by(events.c.id)
 _NEWEST = select(func.coalesce(func.max(events.c.id), 0))
+_NEWEST_OF_USER = select(func.max(events.c.id)).where(_AFTER, events.c.user_id == bindparam("user_id"))
 _OLDEST = select(func.coalesce(func.min(events.c.id), 0))
 _FIRST_ROWS = select(events.c.id, events.c.created_at).order_by(events.c.id).limit(_BATCH)
 _DELETE = delete(events).where(among(events.c.id, "ids"))
@@ -51,7 +52,7 @@ class Bus:
     async def follow(self) -> None:
         """Deliver what other processes have stored since the last call."""
         if self._followed_up_to is None:
-            self._followed_up_to = await self.newest_id()
+            self._followed_up_to = await self._newest_id()
             return
         after = self._followed_up_to
         rows = await self._db.read(lambda connection: connection.all(_IDS_AFTER, after=after))
@@ -65,13 +66,19 @@ class Bus:
         self._followed_up_to = after
         self._delivered = {event_id for event_id in self._delivered if event_id > after}
 
-    async def newest_id(self) -> int:
-        return int(await self._db.read(lambda connection: connection.scalar(_NEWEST)))
+    async def position(self, user_id: int) -> int:
+        """An id that the user's past events lie at or below, and all their coming ones above."""
+        # Not simply the newest: on PostgreSQL, one with a lower id may be about to be committed.
+        settled = self._followed_up_to or 0
+        own = await self._db.read(
+            lambda connection: connection.scalar(_NEWEST_OF_USER, user_id=user_id, after=settled)
+        )
+        return own or settled
 
     async def remembers(self, event_id: int) -> bool:
         """Whether everything after this event is still stored."""
         oldest = await self._db.read(lambda connection: connection.scalar(_OLDEST))
-        return bool(oldest - 1 <= event_id <= await self.newest_id())
+        return bool(oldest - 1 <= event_id <= await self._newest_id())
 
     async def after(self, user_id: int, event_id: int) -> list[StoredEvent]:
         """The next of a user's events. These are committed in the order of their ids."""
@@ -84,11 +91,21 @@ class Bus:
         while await self._db.write_bulk(_forget_some, self._clock() - _KEPT_FOR):
             pass
 
+    async def _newest_id(self) -> int:
+        return int(await self._db.read(lambda connection: connection.scalar(_NEWEST)))
+
     def _deliver(self, event: StoredEvent) -> None:
         if self._followed_up_to is not None:
             self._delivered.add(event.id)
         for receiver in self._receivers:
             receiver(event)
+
+
+def forget_events_of(connection: Connection, user_id: int) -> None:
+    """The rows stay, empty and nobody's, or SQLite could draw their ids again."""
+    connection.run(
+        update(events).where(events.c.user_id == user_id).values(user_id=0, subject="", payload="")
+    )
 
 
 def _forget_some(connection: Connection, before: int) -> int:

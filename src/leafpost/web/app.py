@@ -1,9 +1,11 @@
 """The dialects, their routes and the web app, as one ASGI application."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 from litestar import Litestar, Response
+from litestar.exceptions import HTTPException, MethodNotAllowedException
 
 from leafpost.domain.limits import REQUEST_BYTES
 from leafpost.features.catalogue import Features
@@ -36,7 +38,17 @@ def route_table(dialects: Sequence[Dialect]) -> Litestar:
 
 def _render_error(request: Any, error: Exception) -> Response[Any]:
     dialect: Dialect = request.scope["dialect"]
-    return dialect.render_error(as_expected(error), request.visit)
+    response = dialect.render_error(as_expected(error), request.visit)
+    if isinstance(error, MethodNotAllowedException):
+        response.set_header("Allow", ", ".join(_allowed_methods(request.app, request.visit.path)))
+    return response
+
+
+def _allowed_methods(routes: Litestar, path: str) -> Iterator[str]:
+    for method in ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"):
+        with suppress(HTTPException):
+            routes.asgi_router.handle_routing(path.rstrip("/"), method)
+            yield method
 
 
 async def _send_error(error: Exception, scope: Any, receive: Any, send: Any) -> None:

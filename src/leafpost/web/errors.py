@@ -1,6 +1,7 @@
 """From any exception to one of our errors, and from its kind to a status."""
 
 import logging
+import re
 from typing import Any
 
 from litestar.exceptions import HTTPException, MethodNotAllowedException, ValidationException
@@ -10,6 +11,8 @@ from leafpost.domain.errors import LeafpostError
 from leafpost.domain.limits import REQUEST_BYTES, in_words
 
 log = logging.getLogger(__name__)
+
+_MISSING = re.compile(r"Missing required \w+ parameter '([^']*)'")
 
 
 class WrongMethodError(LeafpostError):
@@ -69,6 +72,8 @@ def as_expected(error: Exception) -> LeafpostError:
 
 
 def _invalid(error: ValidationException) -> LeafpostError:
+    if missing := _MISSING.match(error.detail):
+        return errors.InvalidError(fields={missing[1]: "This parameter is required."})
     if not isinstance(error.extra, list):
         return errors.InvalidError(error.detail)
     if any(problem.get("source") == "path" for problem in error.extra):

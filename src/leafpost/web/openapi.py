@@ -13,4 +13,6 @@ from leafpost.web.app import route_table
 
 if __name__ == "__main__":
     never_called = Features(*(Mock() for _ in dataclasses.fields(Features)))
-    sys.stdout.buffer.write(msgspec.json.format(document_of(route_table([Api(never_called)]))) + b"\n")
+    sys.stdout.buffer.write(
+        msgspec.json.format(document_of(route_table([Api(never_called)]), Api.public)) + b"\n"
+    )

@@ -1,6 +1,7 @@
 """The request that routes receive."""
 
 import asyncio
+import codecs
 from collections.abc import Coroutine
 from typing import Annotated, Any, TypeVar, cast
 
@@ -20,6 +21,8 @@ Id = Annotated[int, Meta(ge=1, le=LARGEST_ID)]
 PathId = Annotated[int, PathParameter(ge=1, le=LARGEST_ID)]
 QueryId = Annotated[int | None, QueryParameter(ge=1, le=LARGEST_ID)]
 
+NOT_JSON = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+
 _PATIENT_SECONDS = 0.05
 
 
@@ -29,6 +32,16 @@ class Body(Struct, forbid_unknown_fields=True):
 
 def given(value: T | UnsetType) -> T | None:
     return None if value is UNSET else value
+
+
+def decode_json(body: bytes, of: type[T]) -> T:
+    body = body.removeprefix(codecs.BOM_UTF8)
+    try:
+        return msgspec.json.decode(body, type=of)
+    except msgspec.ValidationError:
+        # msgspec stops at the first wrong value, but a body that is not JSON at all must say so.
+        msgspec.json.decode(body, type=msgspec.Raw)
+        raise
 
 
 class Request(LitestarRequest[Any, Any, Any]):
@@ -52,10 +65,10 @@ class Request(LitestarRequest[Any, Any, Any]):
             raise UnsupportedTypeError("Send the body as application/json.")
         field = self.route_handler.parsed_data_field
         try:
-            return msgspec.json.decode(await self.body(), type=field.annotation if field else Any)
+            return decode_json(await self.body(), field.annotation if field else object)
         except msgspec.ValidationError as error:
             raise field_error(error) from error
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        except NOT_JSON as error:
             raise MalformedError(f"The body is not valid JSON: {error}.") from error
 
     async def unless_abandoned(self, work: Coroutine[Any, Any, T]) -> T:

@@ -7,14 +7,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import uvicorn
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from leafpost.domain.errors import SetupError
+from leafpost.domain.limits import KIB, in_words
 from leafpost.web.middleware.gate import Gate
+from leafpost.web.middleware.headers import UNLESS_SET
 
 # Leaves the rest of the 15 seconds that a stop may take to jobs and batches.
 _FINISH_REQUESTS_SECONDS = 8
 # Longer than the usual proxies keep theirs, so that we never close one that they are about to use.
 _KEEP_ALIVE_SECONDS = 125
+_HEADER_BYTES = 64 * KIB
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -25,11 +29,39 @@ def listen(host: str, port: int) -> socket.socket:
         )
     except OSError as error:
         causes = {
-            errno.EADDRINUSE: f"Port {port} is already in use. Choose another with --port.",
-            errno.EACCES: f"Port {port} needs more rights. Choose one above 1023 with --port.",
+            errno.EADDRINUSE: f"Port {port} is already in use. Choose another with --port or PORT.",
+            errno.EACCES: f"Port {port} needs more rights. Choose one above 1023 with --port or PORT.",
         }
-        elsewhere = f"Cannot listen on {host}: it is not an address of this machine. Check --host."
+        elsewhere = (
+            f"Cannot listen on {host}: it is not an address of this machine. Check --host or LISTEN_HOST."
+        )
         raise SetupError(causes.get(error.errno or 0, elsewhere)) from error
+
+
+class _Protocol(HttpToolsProtocol):
+    """httptools alone would gather headers without end."""
+
+    _gathered = 0
+
+    def data_received(self, data: bytes) -> None:
+        self._gathered += len(data)
+        super().data_received(data)
+        if self._gathered > _HEADER_BYTES and not self.transport.is_closing():
+            self.send_400_response(f"A request's headers may be at most {in_words(_HEADER_BYTES)}.")
+
+    def on_headers_complete(self) -> None:
+        self._gathered = 0
+        super().on_headers_complete()
+
+    def on_body(self, body: bytes) -> None:
+        self._gathered = 0
+        super().on_body(body)
+
+    def send_400_response(self, msg: str) -> None:
+        headers = UNLESS_SET | {b"content-type": b"text/plain", b"connection": b"close"}
+        lines = b"".join(b"%s: %s\r\n" % header for header in headers.items())
+        self.transport.write(b"HTTP/1.1 400 Bad Request\r\n%s\r\n%s" % (lines, msg.encode()))
+        self.transport.close()
 
 
 class _Server(uvicorn.Server):
@@ -56,7 +88,7 @@ class _Server(uvicorn.Server):
 async def serve_until(stop: asyncio.Event, gate: Gate, listener: socket.socket) -> None:
     config = uvicorn.Config(
         gate,
-        http="httptools",
+        http=_Protocol,
         ws="none",
         lifespan="off",
         interface="asgi3",

@@ -1,15 +1,17 @@
 """What is known of a request before it reaches its route."""
 
 import ipaddress
+import re
 from functools import cached_property
 from typing import Any
 
 from litestar._parsers import parse_cookie_string
-from litestar.datastructures import Cookie
 
 from leafpost.domain.errors import UnauthenticatedError
 from leafpost.features.accounts.tokens import Caller, Device
 from leafpost.web.settings import WebSettings
+
+_GZIP = re.compile(r"gzip(?!\s*;\s*q=0(?!\.0*[1-9]))", re.IGNORECASE)
 
 
 class Visit:
@@ -46,18 +48,29 @@ class Visit:
     def is_write(self) -> bool:
         return self.method not in ("GET", "HEAD", "OPTIONS")
 
+    @property
+    def is_from_another_origin(self) -> bool:
+        """By what browsers say. A program sends neither header, and no other site can drive it."""
+        if site := self.header(b"sec-fetch-site"):
+            return site not in ("same-origin", "none")
+        origin, host = self.header(b"origin"), self.header(b"host")
+        return origin not in ("", self._settings.base_url, f"http://{host}", f"https://{host}")
+
+    @property
+    def accepts_gzip(self) -> bool:
+        return bool(_GZIP.search(self.header(b"accept-encoding")))
+
     def signed_in(self) -> Caller:
         if self.caller is None:
             raise UnauthenticatedError
         return self.caller
 
-    def set_cookie(self, name: str, value: str, path: str, max_age: int | None = None) -> None:
-        """An empty value clears it."""
-        is_secure = self.is_https or self._settings.base_url.startswith("https:")
-        cookie = Cookie(
-            name, path, value, max_age if value else 0, secure=is_secure, httponly=True, samesite="lax"
-        )
-        self.new_cookies[name] = cookie.to_encoded_header()[1]
+    def set_cookie(self, name: str, value: str, max_age: int | None = None) -> None:
+        """The value is one of our tokens, which need no quoting. An empty one clears the cookie."""
+        max_age = max_age if value else 0
+        lifetime = "" if max_age is None else f"; Max-Age={max_age}"
+        secure = "; Secure" if self.is_https or self._settings.base_url.startswith("https:") else ""
+        self.new_cookies[name] = f"{name}={value}; Path=/{lifetime}; HttpOnly; SameSite=Lax{secure}".encode()
         self.cookies[name] = value
 
     def _client_address(self, peer: str) -> str:
@@ -67,16 +80,15 @@ class Visit:
             return peer.removeprefix("::ffff:")
         hops = b",".join(value for name, value in self._raw_headers if name == b"x-forwarded-for").split(b",")
         hop = hops[-count].strip().decode("latin-1") if len(hops) >= count else ""
-        # Some proxies add the client's port.
-        host = (
-            hop[1:].partition("]")[0]
-            if hop.startswith("[")
-            else hop.partition(":")[0]
-            if "." in hop[:4]
-            else hop
-        )
         try:
-            address = ipaddress.ip_address(host.partition("%")[0])
+            address = ipaddress.ip_address(_without_port(hop).partition("%")[0])
         except ValueError:
             return peer.removeprefix("::ffff:")
         return str(getattr(address, "ipv4_mapped", None) or address)
+
+
+def _without_port(hop: str) -> str:
+    """Some proxies add the client's."""
+    if hop.startswith("["):
+        return hop[1:].partition("]")[0]
+    return hop.partition(":")[0] if hop.count(":") == 1 else hop

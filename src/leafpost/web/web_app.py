@@ -17,6 +17,7 @@ _TYPES = {
     ".js": "text/javascript; charset=utf-8",
     ".css": "text/css; charset=utf-8",
     ".txt": "text/plain; charset=utf-8",
+    ".json": "application/json",
     ".svg": "image/svg+xml",
     ".webmanifest": "application/manifest+json",
 }
@@ -36,15 +37,16 @@ class WebApp:
         await send({"type": "http.response.body", "body": body})
 
     def _answer(self, visit: Visit) -> tuple[int, dict[str, str], bytes]:
-        if visit.is_write:
+        if visit.method not in ("GET", "HEAD"):
             return 405, {"allow": "GET, HEAD", "content-type": "text/plain"}, b"Method not allowed"
         file = self._find(visit.path)
         if file is None:
             return 404, {"content-type": "text/plain"}, b"Not found"
-        is_packed = file.suffix in _TYPES and "gzip" in visit.header(b"accept-encoding")
+        is_packed = file.suffix in _TYPES and visit.accepts_gzip
         etag, body = _load(file, file.stat().st_mtime_ns, is_packed)
         # A file under /assets has the hash of its content in its name.
-        cache = "public, max-age=31536000, immutable" if visit.path.startswith("/assets/") else "no-cache"
+        is_hashed = file.is_relative_to(self._folder / "assets")
+        cache = "public, max-age=31536000, immutable" if is_hashed else "no-cache"
         headers = {"etag": etag, "cache-control": cache, "vary": "Accept-Encoding"}
         if etag in visit.header(b"if-none-match"):
             return 304, headers, b""

@@ -7,9 +7,14 @@ from sqlalchemy import bindparam, select
 
 from leafpost.domain.clock import MINUTE
 from leafpost.domain.errors import InvalidFieldError, UnauthenticatedError
-from leafpost.domain.names import folded
 from leafpost.features.accounts.tokens import Caller, Device, Issued, Tokens, User
-from leafpost.features.accounts.users import BY_NAME, check_password, store_password
+from leafpost.features.accounts.users import (
+    BY_NAME,
+    TYPED_CHARACTERS,
+    check_password,
+    name_key,
+    store_password,
+)
 from leafpost.infra.crypto import Passwords
 from leafpost.infra.db import Connection, Database, Row, lock_users
 from leafpost.infra.ratelimit import Rate, RateLimiter
@@ -66,12 +71,13 @@ class SignIn:
         """Ends every other session. A browser gets a new one; a Bearer token stays as it is."""
         check_password(new, "new_password")
         try:
-            await self._verified(caller.user.username, current, device, or_email=False)
+            row = await self._verified(caller.user.username, current, device, or_email=False)
         except InvalidCredentialsError as error:
             raise InvalidFieldError("current_password", "This is not your current password.") from error
         password_hash = await self._passwords.hash(new)
 
         def change(connection: Connection) -> BrowserSession | None:
+            _confirm_unchanged(connection, row)
             if caller.kind == "bearer":
                 store_password(connection, caller.user.id, password_hash, keep_token=caller.token_id)
                 return None
@@ -90,7 +96,7 @@ class SignIn:
         return BrowserSession(user, session, remembered)
 
     async def _verified(self, typed: str, password: str, device: Device, or_email: bool) -> Row:
-        name = folded(typed.strip().replace("\0", "\ufffd"))[:300]
+        name, password = name_key(typed), password[:TYPED_CHARACTERS]
         buckets = [
             ("sign-in", network_of(device.address), _FROM_ONE_ADDRESS),
             ("sign-in-name", name, _ON_ONE_ACCOUNT),

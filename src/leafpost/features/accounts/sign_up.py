@@ -49,29 +49,27 @@ class SignUp:
         return secret
 
     async def set_up(self, secret: str, username: str, password: str, device: Device) -> BrowserSession:
-        this_link = setup_links.c.hash == hashed(secret)
+        this_link = select(setup_links).where(setup_links.c.hash == hashed(secret))
         # Looked at first, so that a stranger costs no password hash.
-        if not await self._db.read(lambda connection: connection.first(select(setup_links).where(this_link))):
+        if not await self._db.read(lambda connection: connection.first(this_link)):
             raise SetupLinkInvalidError
         new = await self._accounts.prepare(username, password, None, is_admin=True)
 
         def claim(connection: Connection) -> BrowserSession:
-            if not connection.run(delete(setup_links).where(this_link)) or connection.scalar(_ANY_USER):
+            # All of them, so that two people with different links wait for one another.
+            ended = connection.scalars(delete(setup_links).returning(setup_links.c.hash))
+            if hashed(secret) not in ended or connection.scalar(_ANY_USER):
                 raise SetupLinkInvalidError
             return self._create(connection, new, device)
 
         return await self._db.write(claim)
 
-    def admit(self, device: Device) -> None:
-        """Call before reading a registration."""
-        if not self.is_registration_open:
-            raise RegistrationClosedError
-        self._limiter.take("registration", network_of(device.address), _REGISTRATIONS)
-
     async def register(
         self, username: str, password: str, email: str | None, device: Device
     ) -> BrowserSession:
-        self.admit(device)
+        if not self.is_registration_open:
+            raise RegistrationClosedError
+        self._limiter.take("registration", network_of(device.address), _REGISTRATIONS)
         new = await self._accounts.prepare(username, password, email, is_admin=False)
         return await self._db.write(self._create, new, device)
 

@@ -8,12 +8,13 @@ from datetime import datetime
 from typing import Literal
 
 from msgspec import Struct
-from sqlalchemy import bindparam, delete, insert, or_, select, update
+from sqlalchemy import bindparam, delete, insert, select, update
 
-from leafpost.domain.clock import MINUTE, Clock, moment
+from leafpost.domain.clock import DAY, MINUTE, Clock, moment
 from leafpost.domain.errors import NotFoundError, UnavailableError
 from leafpost.infra.batch import Batcher
 from leafpost.infra.db import Connection, Database, Row, bound
+from leafpost.infra.db.errors import VanishedError
 from leafpost.schema.accounts import tokens, users
 
 log = logging.getLogger(__name__)
@@ -21,6 +22,8 @@ log = logging.getLogger(__name__)
 Kind = Literal["session", "remember", "bearer"]
 
 _SLIDES_BELOW = 0.9
+# A remember-me token must outlast the session that it is there to reopen.
+_REMEMBERED_LONGER = 60 * DAY
 _USER_AGENT_CHARACTERS = 300
 
 
@@ -43,7 +46,6 @@ class Caller(Struct, frozen=True):
     token_id: int
     kind: Kind
     parent_id: int | None
-    expires_at: int
     has_slid: bool = False
 
     @property
@@ -94,11 +96,9 @@ _FIND = (
     .join_from(tokens, users)
     .where(tokens.c.hash == bindparam("hash"), tokens.c.expires_at > bindparam("now"), ~users.c.is_banned)
 )
-_WITH_PARENT = update(tokens).where(
-    or_(tokens.c.id == bindparam("token_id"), tokens.c.id == bindparam("parent"))
-)
-_SLIDE = _WITH_PARENT.values(bound("expires_at"))
-_TOUCH = update(tokens).where(tokens.c.id == bindparam("token_id")).values(bound("last_used_at"))
+_CHANGE = update(tokens).where(tokens.c.id == bindparam("token_id"))
+_SLIDE = _CHANGE.values(bound("expires_at"))
+_TOUCH = _CHANGE.values(bound("last_used_at"))
 _REVOKE = delete(tokens).where(tokens.c.hash == bindparam("hash"))
 _IS_LIVE = select(tokens.c.id).where(
     tokens.c.id == bindparam("token_id"), tokens.c.expires_at > bindparam("now")
@@ -108,7 +108,7 @@ _IS_LIVE = select(tokens.c.id).where(
 class Tokens:
     def __init__(self, db: Database, idle_seconds: int, clock: Clock) -> None:
         self._db = db
-        self._idle_seconds = idle_seconds
+        self.idle_seconds = idle_seconds
         self._clock = clock
         self._last_uses: Batcher[int, int] = Batcher(self._store_last_uses)
 
@@ -116,6 +116,7 @@ class Tokens:
         self, connection: Connection, user_id: int, kind: Kind, device: Device, parent_id: int | None = None
     ) -> Issued:
         secret, now = new_secret(), self._clock()
+        expires_at = now + self._lifetime(kind)
         token_id = connection.scalar(
             _INSERT,
             user_id=user_id,
@@ -125,9 +126,9 @@ class Tokens:
             user_agent=device.user_agent[:_USER_AGENT_CHARACTERS],
             address=device.address,
             now=now,
-            expires_at=now + self._idle_seconds,
+            expires_at=expires_at,
         )
-        return Issued(token_id, secret, now + self._idle_seconds)
+        return Issued(token_id, secret, expires_at)
 
     async def identify(self, secret: str, kind: Kind) -> Caller | None:
         """Asks the database every time, so that a sign-out or a ban holds at once in every process."""
@@ -139,21 +140,25 @@ class Tokens:
             self._last_uses.add(row.id, now)
             if row.parent_id:
                 self._last_uses.add(row.parent_id, now)
-        has_slid = row.expires_at - now <= self._idle_seconds * _SLIDES_BELOW and await self._slide(row, now)
+        is_due = row.expires_at - now <= self._lifetime(kind) * _SLIDES_BELOW
         user = User(row.user_id, row.username, row.email, bool(row.is_admin))
-        expires_at = now + self._idle_seconds if has_slid else row.expires_at
-        return Caller(user, row.id, kind, row.parent_id, expires_at, has_slid)
+        return Caller(user, row.id, kind, row.parent_id, is_due and await self._slide(row, now))
 
     async def is_live(self, caller: Caller) -> bool:
         now = self._clock()
         return bool(await self._db.read(lambda db: db.scalar(_IS_LIVE, token_id=caller.token_id, now=now)))
 
-    async def reopen_session(self, remembered: str, device: Device) -> tuple[Caller, Issued] | None:
+    async def reopen_session(self, remembered: str, device: Device) -> tuple[Caller | None, Issued | None]:
         parent = await self.identify(remembered, "remember")
         if parent is None:
-            return None
-        session = await self._db.write(self.issue, parent.user.id, "session", device, parent.token_id)
-        return Caller(parent.user, session.id, "session", parent.token_id, session.expires_at), session
+            return None, None
+        try:
+            session = await self._db.write(self.issue, parent.user.id, "session", device, parent.token_id)
+        except VanishedError:  # Signed out meanwhile.
+            return None, None
+        except UnavailableError:  # On a full disk, the token itself lets its user read.
+            return parent, None
+        return Caller(parent.user, session.id, "session", parent.token_id), session
 
     async def revoke(self, *presented: str | None) -> None:
         if hashes := [{"hash": hashed(secret)} for secret in presented if secret]:
@@ -194,10 +199,14 @@ class Tokens:
     async def close(self) -> None:
         await self._last_uses.close()
 
+    def _lifetime(self, kind: Kind) -> int:
+        return self.idle_seconds + (_REMEMBERED_LONGER if kind == "remember" else 0)
+
     async def _slide(self, row: Row, now: int) -> bool:
-        values = {"token_id": row.id, "parent": row.parent_id, "expires_at": now + self._idle_seconds}
+        kinds: list[tuple[int | None, Kind]] = [(row.parent_id, "remember"), (row.id, row.kind)]
+        rows = [{"token_id": key, "expires_at": now + self._lifetime(kind)} for key, kind in kinds if key]
         try:
-            await self._db.write(lambda connection: connection.run(_SLIDE, **values))
+            await self._db.write(lambda connection: connection.run_each(_SLIDE, rows))
         except UnavailableError as error:  # A full disk must not stop people from reading.
             log.warning("a session was not extended", extra={"error": error.message})
             return False

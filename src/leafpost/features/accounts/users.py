@@ -21,7 +21,9 @@ DigestFrequency = Literal["never", "daily", "weekly", "monthly"]
 _USERNAME_CHARACTERS = 64
 _PASSWORD_CHARACTERS = range(8, 1025)
 _EMAIL_CHARACTERS = 254
-_EMAIL = re.compile(r'[^\s\x00-\x1f@<>()\[\],;:"\\]+@(?:[^\W_][\w-]*\.)+[^\W_][\w-]*')
+# Longer than any name or password, and short enough to normalise: that can take quadratic time.
+TYPED_CHARACTERS = 4_096
+_EMAIL = re.compile(r'[^\s\x00-\x1f\x7f-\x9f\ud800-\udfff@<>()\[\],;:"\\]+@(?:[^\W_][\w-]*\.)+[^\W_][\w-]*')
 
 
 class Account(Struct):
@@ -59,6 +61,12 @@ def check_password(password: str, field: str = "password") -> str:
     return password
 
 
+def name_key(typed: str) -> str:
+    """What an account is looked up by, from any text at all."""
+    storable = typed[:TYPED_CHARACTERS].replace("\0", "\ufffd").encode(errors="replace").decode()
+    return folded(" ".join(storable.split()))
+
+
 def clean_email(typed: str | None) -> str | None:
     email = (typed or "").strip()
     if email and (len(email) > _EMAIL_CHARACTERS or not _EMAIL.fullmatch(email)):
@@ -84,7 +92,8 @@ class Users:
         return await self._db.write(self.insert, await self.prepare(username, password, email, is_admin))
 
     async def prepare(self, username: str, password: str, email: str | None, is_admin: bool) -> NewAccount:
-        username, email = clean_name(username, "username", _USERNAME_CHARACTERS), clean_email(email)
+        username = clean_name(username[:TYPED_CHARACTERS], "username", _USERNAME_CHARACTERS)
+        email = clean_email(email)
         return NewAccount(username, await self._passwords.hash(check_password(password)), email, is_admin)
 
     def insert(self, connection: Connection, new: NewAccount) -> Account:
@@ -93,7 +102,7 @@ class Users:
         statement = insert(users).values(
             public_id=str(uuid.uuid4()),
             username=new.username,
-            folded_name=folded(new.username),
+            folded_name=name_key(new.username),
             password_hash=new.password_hash,
             is_admin=new.is_admin,
             created_at=self._clock(),
@@ -108,7 +117,7 @@ class Users:
         return _account(await self._db.read(lambda connection: connection.first(_BY_ID, user_id=user_id)))
 
     async def named(self, username: str) -> Account:
-        name = folded(username.strip())
+        name = name_key(username)
         return _account(await self._db.read(lambda connection: connection.first(BY_NAME, name=name)))
 
     async def all(self) -> list[Account]:

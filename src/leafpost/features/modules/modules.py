@@ -130,7 +130,8 @@ class Modules:
                 if connection.scalar(_USER, user_id=user_id):
                     module = modules_of(connection, user_id)["views"]
                     # Those of long-gone feeds are the first to go.
-                    latest = list((module.config["views"] | changed).items())[-MAX_VIEWS:]
+                    others = [view for view in module.config["views"].items() if view[0] not in changed]
+                    latest = [*others, *changed.items()][-MAX_VIEWS:]
                     self._store(connection, user_id, module, {"views": dict(latest)}, None)
 
         await self._db.write(store)

@@ -3,6 +3,7 @@
 from leafpost.features.accounts.users import delete_user, store_ban
 from leafpost.features.feeds.sweeping import Sweeping
 from leafpost.features.library.purging import Purging
+from leafpost.infra.bus import forget_events_of
 from leafpost.infra.db import Connection, Database
 from leafpost.infra.jobs import Jobs, Run
 
@@ -27,5 +28,10 @@ class Erasure:
     async def run(self, run: Run) -> None:
         user_id = await self._jobs.given(run, int)
         await self._purging.everything_of(user_id)
-        await self._db.write(delete_user, user_id)
+        await self._db.write(_delete, user_id)
         await self._sweeping.unfollowed_feeds(of_owner=user_id)
+
+
+def _delete(connection: Connection, user_id: int) -> None:
+    delete_user(connection, user_id)
+    forget_events_of(connection, user_id)

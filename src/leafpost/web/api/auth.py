@@ -51,14 +51,8 @@ class Registration(Body):
 def auth_routes(features: Features) -> Routes:
     tokens, sign_up = features.tokens, features.sign_up
 
-    async def revoke_presented(request: Request) -> None:
-        presented = request.visit.cookies
-        await tokens.revoke(
-            presented.get(cookies.SESSION), presented.get(cookies.REMEMBER), request.visit.bearer_token
-        )
-
     async def signed_in(request: Request, opened: BrowserSession) -> Data[SignedIn]:
-        await revoke_presented(request)
+        await tokens.revoke(*cookies.presented(request.visit))
         cookies.start(request.visit, opened)
         return Data(SignedIn(opened.user, cookies.csrf_token(request.visit)))
 
@@ -96,7 +90,7 @@ def auth_routes(features: Features) -> Routes:
 
     @post("/api/auth/logout", status_code=204)
     async def log_out(request: Request) -> None:
-        await revoke_presented(request)
+        await tokens.revoke(*cookies.presented(request.visit), request.visit.bearer_token)
         cookies.clear(request.visit)
 
     @post("/api/auth/logout-all", status_code=204)

@@ -8,7 +8,6 @@ from leafpost.features.accounts.tokens import new_secret
 from leafpost.web.visit import Visit
 
 SESSION, REMEMBER = "leafpost_session", "leafpost_remember"
-_PATH = "/"
 # The most that browsers allow. The server ends the token sooner, if it goes unused.
 _REMEMBER_FOR = 400 * DAY
 
@@ -20,12 +19,16 @@ def csrf_token(visit: Visit) -> str:
     return hashlib.sha256(f"csrf {visit.cookies[SESSION]}".encode(errors="replace")).hexdigest()
 
 
+def presented(visit: Visit) -> list[str | None]:
+    return [visit.cookies.get(SESSION), visit.cookies.get(REMEMBER)]
+
+
 def set_session(visit: Visit, secret: str) -> None:
-    visit.set_cookie(SESSION, secret, _PATH)
+    visit.set_cookie(SESSION, secret)
 
 
 def set_remembered(visit: Visit, secret: str) -> None:
-    visit.set_cookie(REMEMBER, secret, _PATH, _REMEMBER_FOR)
+    visit.set_cookie(REMEMBER, secret, _REMEMBER_FOR)
 
 
 def start(visit: Visit, opened: BrowserSession) -> None:

@@ -52,7 +52,7 @@ class Api(Dialect):
             *(article_routes, mark_routes, image_routes, transfer_routes),
         )
         routes = [route for group in groups for route in group(self._features)]
-        return [*routes, *event_routes(self._live), *openapi_routes()]
+        return [*routes, *event_routes(self._live), *openapi_routes(self.public)]
 
     async def identify(self, visit: Visit) -> None:
         tokens = self._features.tokens
@@ -65,10 +65,11 @@ class Api(Dialect):
             visit.caller = await tokens.identify(session, "session")
         remembered = visit.cookies.get(cookies.REMEMBER)
         may_reopen = visit.caller is None and visit.path.rstrip("/") not in _NEVER_REOPENED
-        if remembered and may_reopen and (reopened := await tokens.reopen_session(remembered, visit.device)):
-            visit.caller = reopened[0]
-            cookies.set_session(visit, reopened[1].secret)
-            cookies.set_remembered(visit, remembered)
+        if remembered and may_reopen:
+            visit.caller, reopened = await tokens.reopen_session(remembered, visit.device)
+            if reopened:
+                cookies.set_session(visit, reopened.secret)
+                cookies.set_remembered(visit, remembered)
 
     def check_forgery(self, visit: Visit) -> None:
         if visit.is_write and visit.bearer_token is None:

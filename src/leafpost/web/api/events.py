@@ -21,6 +21,8 @@ from leafpost.web.request import Request
 # Proxies drop a silent connection.
 _HEARTBEAT_SECONDS = 20
 _BETWEEN_BATCHES_SECONDS = 0.2
+# Litestar drops a bound of 0 from the description.
+_EVENT_ID = QueryParameter(ge=0, le=10**18, schema_extra={"minimum": 0})
 _LEAVE_COUNTS_ALONE = {JobProgress.subject, ModuleChanged.subject}
 _SAY_NOTHING_MORE_TWICE = {FeedsChanged.subject, ArticlesChanged.subject}
 
@@ -40,11 +42,10 @@ class LiveEvents:
         user_id, wake = caller.user.id, asyncio.Event()
         self._streams.setdefault(user_id, set()).add(wake)
         try:
-            can_resume = last_seen is not None and await self._bus.remembers(last_seen)
-            cursor = last_seen if last_seen is not None and can_resume else await self._bus.newest_id()
-            yield f"retry: 2000\n{_frame('ready', '{}', cursor)}"
-            if last_seen is not None and not can_resume:
-                yield _frame("reset", "{}", cursor)
+            is_lost = last_seen is not None and not await self._bus.remembers(last_seen)
+            cursor = await self._bus.position(user_id) if last_seen is None or is_lost else last_seen
+            reset = _frame("reset", "{}", cursor) if is_lost else ""
+            yield "retry: 2000\n" + _frame("ready", "{}", cursor) + reset
             while not self._is_closed and await self._tokens.is_live(caller):
                 wake.clear()
                 if events := await self._bus.after(user_id, cursor):
@@ -92,7 +93,7 @@ def _frame(name: str, data: str, event_id: int | None = None) -> str:
 def event_routes(live: LiveEvents) -> Routes:
     @get("/api/events", media_type="text/event-stream")
     async def stream_events(
-        request: Request, last_event_id: Annotated[int | None, QueryParameter(ge=0, le=10**18)] = None
+        request: Request, last_event_id: Annotated[int | None, _EVENT_ID] = None
     ) -> Stream:
         """Resumes after Last-Event-ID, or else the parameter. `reset` means: load everything again."""
         header = request.visit.header(b"last-event-id")

@@ -99,6 +99,13 @@ def settings_routes(features: Features) -> Routes:
         """Changes the given keys of `config`. A stale `revision` is a 409."""
         return Data(await modules.patch(request.user_id, name, data.config, data.revision, data.is_enabled))
 
+    @patch("/api/modules/views", include_in_schema=False)
+    async def change_views(request: Request, data: JSONBody[ModuleChange]) -> Data[Module]:
+        """The router tries no `{name}` where a longer path has the same word."""
+        return Data(
+            await modules.patch(request.user_id, "views", data.config, data.revision, data.is_enabled)
+        )
+
     @put("/api/modules/views/{key:str}", status_code=202)
     async def set_view(
         request: Request, key: FromPath[str], data: JSONBody[ViewPreferences]
@@ -114,5 +121,6 @@ def settings_routes(features: Features) -> Routes:
         change_password,
         list_modules,
         change_module,
+        change_views,
         set_view,
     ]

@@ -1,11 +1,12 @@
 """The way in for every request: rate limit, sign-in, and on the way out headers and a line of log."""
 
+import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
-from leafpost.domain.errors import UnauthenticatedError
+from leafpost.domain.errors import UnauthenticatedError, UnavailableError
 from leafpost.features.accounts.sign_in import network_of
 from leafpost.infra.ratelimit import RateLimiter
 from leafpost.web.dialect import Dialect
@@ -15,6 +16,8 @@ from leafpost.web.settings import WebSettings
 from leafpost.web.visit import Visit
 
 log = logging.getLogger("leafpost.requests")
+
+_STOPPING = "The server is stopping. Work that it had recorded goes on after its next start."
 
 App = Callable[[Any, Any, Any], Awaitable[None]]
 ErrorSender = Callable[[Exception, Any, Any, Any], Awaitable[None]]
@@ -47,6 +50,11 @@ class Gate:
         answer = _Answer(send, visit, self._settings.hsts_max_age)
         try:
             await self._pass(visit, scope, receive, answer.send)
+        except asyncio.CancelledError:
+            # Only a stop that has run out of patience cancels a request.
+            if answer.status or "dialect" not in scope:
+                raise
+            await self._send_error(UnavailableError(_STOPPING), scope, receive, answer.send)
         finally:
             # The query is left out: it can hold tokens, passwords and what people search for.
             fields = {
@@ -94,7 +102,7 @@ class _Answer:
             self._start = None
             headers, body = start["headers"], message["body"]
             is_worth_it = len(body) >= compression.SMALLEST and not message.get("more_body")
-            if is_worth_it and "gzip" in self._visit.header(b"accept-encoding"):
+            if is_worth_it and self._visit.accepts_gzip:
                 headers, message["body"] = await compression.compressed(headers, body)
             start["headers"] = completed(headers, self._visit, self._hsts_max_age)
             await self._send(start)

@@ -10,7 +10,7 @@ _POLICY = (
     "frame-src https://www.youtube-nocookie.com https://player.vimeo.com; "
     "object-src 'none'; base-uri 'self'; form-action 'self'; frame-ancestors 'none'"
 )
-_UNLESS_SET = {
+UNLESS_SET = {
     b"content-security-policy": _POLICY.encode(),
     b"x-content-type-options": b"nosniff",
     b"x-frame-options": b"DENY",
@@ -21,11 +21,11 @@ _UNLESS_SET = {
 
 def completed(own: Headers, visit: Visit, hsts_max_age: int) -> Headers:
     names = {name for name, _ in own}
-    headers = [*own, *(header for header in _UNLESS_SET.items() if header[0] not in names)]
+    headers = [*own, *(header for header in UNLESS_SET.items() if header[0] not in names)]
     # Only over HTTPS: on a plain address in a home network it would lock people out for a year.
     if visit.is_https and hsts_max_age:
         headers.append((b"strict-transport-security", b"max-age=%d" % hsts_max_age))
-    if visit.bearer_token is not None:
+    if visit.header(b"authorization"):
         headers.append((b"vary", b"Authorization"))
     headers += ((b"set-cookie", cookie) for cookie in visit.new_cookies.values())
     return headers

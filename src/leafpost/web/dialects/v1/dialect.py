@@ -2,12 +2,12 @@ from typing import Any
 
 from litestar import Response
 
-from leafpost.domain.errors import LeafpostError, UnauthenticatedError
+from leafpost.domain.errors import ForbiddenError, LeafpostError, UnauthenticatedError
 from leafpost.features.accounts.sign_in import InvalidCredentialsError
 from leafpost.features.catalogue import Features
 from leafpost.web.dialect import Dialect, Routes
-from leafpost.web.dialects.v1.health import health_routes
-from leafpost.web.dialects.v1.tokens import TOKENS, token_routes
+from leafpost.web.dialects.v1.health import HEALTHCHECK, READINESS, health_routes
+from leafpost.web.dialects.v1.tokens import COOKIE, TOKENS, token_routes
 from leafpost.web.errors import headers_of, status_of
 from leafpost.web.settings import WebSettings
 from leafpost.web.visit import Visit
@@ -15,6 +15,7 @@ from leafpost.web.visit import Visit
 _MESSAGES = {
     401: "invalid or missing authentication token",
     404: "the requested resource could not be found",
+    405: "the {method} method is not supported for this resource",
     429: "rate limit exceeded",
     500: "the server encountered a problem and could not process your request",
 }
@@ -23,7 +24,11 @@ _MESSAGES = {
 class V1(Dialect):
     prefixes = ("/v1/",)
     public = frozenset(
-        {("GET", "/v1/healthcheck"), ("GET", "/v1/readiness"), ("POST", TOKENS), ("DELETE", TOKENS)}
+        {
+            *((method, path) for method in ("GET", "HEAD") for path in (HEALTHCHECK, READINESS)),
+            ("POST", TOKENS),
+            ("DELETE", TOKENS),
+        }
     )
 
     def __init__(self, features: Features, settings: WebSettings) -> None:
@@ -34,14 +39,24 @@ class V1(Dialect):
         return [*health_routes(self._features.db, self._settings.environment), *token_routes(self._features)]
 
     async def identify(self, visit: Visit) -> None:
-        if (bearer := visit.bearer_token) is not None:
-            visit.caller = await self._features.tokens.identify(bearer, "bearer")
+        """A bad header is refused even on a public route. A bad cookie only makes a stranger."""
+        tokens = self._features.tokens
+        if visit.header(b"authorization"):
+            visit.caller = await tokens.identify(visit.bearer_token or "", "bearer")
             if visit.caller is None:
                 raise UnauthenticatedError
+        elif secret := visit.cookies.get(COOKIE):
+            visit.caller = await tokens.identify(secret, "bearer")
+            if visit.caller and visit.caller.has_slid:
+                visit.set_cookie(COOKIE, secret, tokens.idle_seconds)
+
+    def check_forgery(self, visit: Visit) -> None:
+        if visit.is_write and visit.caller and visit.bearer_token is None and visit.is_from_another_origin:
+            raise ForbiddenError("a write that relies on the cookie must come from this site")
 
     def render_error(self, error: LeafpostError, visit: Visit) -> Response[Any]:
         status = status_of(error)
-        message = error.fields or _MESSAGES.get(status, error.message)
+        message = error.fields or _MESSAGES.get(status, "").format(method=visit.method) or error.message
         if isinstance(error, InvalidCredentialsError):
             message = "invalid authentication credentials"
         return Response(

@@ -1,22 +1,25 @@
 import asyncio
 from typing import Any
 
-from litestar import get
+from litestar import route
 
 from leafpost import __version__
 from leafpost.domain.errors import UnavailableError
 from leafpost.infra.db import Database
 from leafpost.web.dialect import Routes
 
+HEALTHCHECK, READINESS = "/v1/healthcheck", "/v1/readiness"
+
 _READY_WITHIN_SECONDS = 2
 
 
 def health_routes(db: Database, environment: str) -> Routes:
-    @get("/v1/healthcheck", include_in_schema=False)
+    # Many uptime monitors ask with HEAD.
+    @route(HEALTHCHECK, http_method=["GET", "HEAD"], include_in_schema=False)
     async def healthcheck() -> dict[str, Any]:
         return {"status": "available", "system_info": {"environment": environment, "version": __version__}}
 
-    @get("/v1/readiness", include_in_schema=False)
+    @route(READINESS, http_method=["GET", "HEAD"], include_in_schema=False)
     async def readiness() -> dict[str, Any]:
         try:
             await asyncio.wait_for(db.ping(), _READY_WITHIN_SECONDS)

@@ -1,0 +1,149 @@
+"""The server's own route table, and users who own one of everything that a route can name."""
+
+import dataclasses
+from typing import NamedTuple
+from unittest.mock import Mock
+
+import msgspec
+
+from leafpost.cli.service import web_settings
+from leafpost.config import Settings
+from leafpost.features.catalogue import Features
+from leafpost.web.app import create_web
+from tests.support.client import PASSWORD
+from tests.support.site import PNG, Reply, item, opml, outline
+
+_GATE = create_web(Features(*(Mock() for _ in dataclasses.fields(Features))), web_settings(Settings()))
+DIALECTS = _GATE.dialects
+
+
+class Route(NamedTuple):
+    method: str
+    path: str
+    in_path: tuple
+    in_query: tuple
+    in_body: tuple | None
+    is_described: bool
+
+    def __str__(self):
+        return f"{self.method} {self.path}"
+
+
+def _described(route, handler, method):
+    dependencies = handler.resolve_dependencies()
+    functions = [handler, *dependencies.values()]
+    parameters = {name for function in functions for name in function.parsed_fn_signature.parameters}
+    in_query = parameters - {"request", "data", *dependencies, *route.path_parameters}
+    body = handler.parsed_data_field
+    in_body = body and tuple(field.name for field in msgspec.structs.fields(body.annotation))
+    return Route(
+        method,
+        route.path_format,
+        tuple(route.path_parameters),
+        tuple(sorted(in_query)),
+        in_body,
+        handler.resolve_include_in_schema(),
+    )
+
+
+ROUTES = sorted(
+    _described(route, handler, method)
+    for route in _GATE.routes.routes
+    for handler in route.route_handlers
+    for method in handler.http_methods - {"OPTIONS"}
+    if not route.path.startswith("/unserved")
+)
+
+
+def publish_everything(site):
+    site["/favicon.ico"] = site["/picture.png"] = Reply(PNG, headers={"Content-Type": "image/png"})
+    picture = f'<enclosure url="{site.url("/picture.png")}" type="image/png" length="70"/>'
+    site.publish(item("Pictured", extra=picture))
+    site.publish("Other", path="/other")
+    site.publish("Left", path="/left")
+
+
+class Owner:
+    """A new user of a site that `publish_everything` has filled."""
+
+    def __init__(self, server, site):
+        self.client = client = server.sign_in()
+        self._site = site
+        self._removed = client.subscribe(site.url("/left"))["id"]
+        client.data(f"/api/feeds/{self._removed}", "DELETE")
+        category = client.category("Folder")
+        feed = client.subscribe(site.url(), category_id=category["id"])
+        server.run(server.features.icons.fetch_due())
+        undo_id = client.data("/api/articles/mark-read", "POST", {})["undo_id"]
+        client.import_opml(opml(outline(site.url())))
+        (self._article,) = client.articles()
+        self.ids = {
+            "article_id": self._article["id"],
+            "category_id": category["id"],
+            "feed_id": feed["id"],
+            "job_id": client.data("/api/jobs")[0]["id"],
+            "session_id": client.data("/api/auth/sessions")[0]["id"],
+            "undo_id": undo_id,
+        }
+
+    def everything(self):
+        paths = ("categories", "feeds", "articles", "counts", "jobs", "modules", "auth/me")
+        return [self.client.data(f"/api/{path}") for path in paths]
+
+    def value(self, route, name):
+        """The user's own value for a parameter that names something."""
+        if route.path == "/api/feeds/restore":
+            return [self._removed]
+        if name == "ids":
+            key = self.ids[{"articles": "article_id", "feeds": "feed_id"}[route.path.split("/")[2]]]
+            return str(key) if name in route.in_query else [key]
+        known = self.ids | {"name": "appearance", "key": "unread"}
+        assert name in known, f"Give Owner something for `{name}` of {route} to name."
+        return known[name]
+
+    def send(self, route, **changes):
+        """A request that succeeds, but for the changes."""
+        in_path = {name: changes.pop(name, None) or self.value(route, name) for name in route.in_path}
+        given = self._valid(route) | changes
+        query = {name: given.pop(name) for name in route.in_query if name in given}
+        files = {"file": given.pop("file")} if "file" in given else None
+        return self.client.request(
+            route.method, route.path.format(**in_path), params=query, json=given or None, files=files
+        )
+
+    def _valid(self, route):
+        signature = self._article["image_url"].rpartition("signature=")[2].partition("&")[0]
+        valid = {
+            "GET /api/images": {"url": self._site.url("/picture.png"), "signature": signature},
+            "GET /api/search": {"q": "pictured"},
+            "PATCH /api/articles": {"is_favorite": True},
+            "PATCH /api/articles/{article_id}": {"is_favorite": True},
+            "PATCH /api/categories/{category_id}": {"name": "Renamed"},
+            "PATCH /api/feeds": {"is_active": False},
+            "PATCH /api/feeds/{feed_id}": {"name": "Renamed"},
+            "PATCH /api/modules/{name}": {"revision": 0},
+            "PATCH /api/modules/views": {"revision": 0},
+            "PATCH /api/settings": {"theme": "dark"},
+            "PATCH /api/settings/profile": {
+                "email": "a@example.org",
+                "recommendation_email_frequency": "daily",
+            },
+            "POST /api/articles/mark-read": {"filter": "all"},
+            "POST /api/auth/login": {"username": self.client.user["username"], "password": PASSWORD},
+            "POST /api/auth/register": {
+                "username": f"friend of {self.client.user['id']}",
+                "password": PASSWORD,
+            },
+            "POST /api/auth/setup": {"token": "used", "username": "first", "password": PASSWORD},
+            "POST /api/categories": {"name": "New"},
+            "POST /api/feed-discovery": {"url": self._site.url("/other")},
+            "POST /api/feeds": {"feed_url": self._site.url("/other")},
+            "POST /api/opml/import": {"file": opml(outline(self._site.url("/other")))},
+            "POST /api/settings/password": {"current_password": PASSWORD, "new_password": PASSWORD},
+            "PUT /api/articles/{article_id}/position": {"position": 0.5},
+            "PUT /api/modules/views/{key}": {"order": "oldest"},
+        }.get(str(route), {})
+        if "ids" in (*route.in_query, *(route.in_body or ())):
+            valid["ids"] = self.value(route, "ids")
+        assert valid or route.in_body is None, f"Give Owner a valid body for {route}."
+        return valid

@@ -36,8 +36,10 @@ class Settings(Struct, frozen=True):
     database_url: Annotated[
         str,
         Meta(
-            pattern="^postgres(ql)?://",
-            description="like postgres://user:password@host/name, or unset for SQLite",
+            # libpq would take the rest of a password with @ or / for the host, and quote it in errors.
+            pattern=r"^postgres(ql)?://([^@/]*@)?[^@?]*(\?.*)?$",
+            description="like postgres://user:password@host/name (in a password, write @ as %40 and / as %2F)"
+            ", or unset for SQLite",
         ),
     ] = ""
     keyset: Annotated[str, Meta(description="a Tink keyset in JSON")] = ""
@@ -60,7 +62,7 @@ class Settings(Struct, frozen=True):
     hsts_max_age: Count = 365 * DAY
     rate_limiter_enabled: Switch = True
     rate_limiter_rps: Annotated[float, Meta(gt=0, le=1e9, description="a number above 0")] = 200
-    rate_limiter_burst: Annotated[int, Meta(ge=1, description="a whole number, 1 or more")] = 3_000
+    rate_limiter_burst: Annotated[int, Meta(ge=1, le=2**31, description="a whole number, 1 or more")] = 3_000
 
     fetch_allow_private_networks: Switch = False
     fetch_proxy: Annotated[str, Meta(pattern=_ORIGIN, description="like http://proxy.example.org:3128")] = ""
@@ -70,7 +72,7 @@ class Settings(Struct, frozen=True):
 
     @property
     def data_folder(self) -> Path:
-        return Path(self.data_dir).expanduser() if self.data_dir else platformdirs.user_data_path("leafpost")
+        return _home_expanded(self.data_dir) if self.data_dir else platformdirs.user_data_path("leafpost")
 
 
 _FIELDS = {field.name: field.type for field in msgspec.structs.fields(Settings)}
@@ -98,13 +100,24 @@ def load_settings(file: str | None = None, environment: Mapping[str, str] = os.e
                 raise SetupError(
                     f"{place} is not a setting." + (f" Did you mean {likely[0]}?" if likely else "")
                 )
-            values[name] = _checked(name, _expanded(value, place, environment), place)
+            if (value := _expanded(value, place, environment)) != "":
+                values[name] = _checked(name, value, place)
+        if "data_dir" in values:
+            # From the file's own folder, so that a command finds the same database wherever it is run.
+            values["data_dir"] = str(Path(file).absolute().parent / _home_expanded(values["data_dir"]))
     for name in _FIELDS:
         typed = environment.get(name.upper(), "").strip()
         # POSIX shells have an ENV of their own, which names a file.
         if typed and not (name == "env" and "/" in typed):
             values[name] = _checked(name, typed, name.upper())
     return Settings(**values)
+
+
+def _home_expanded(path: str) -> Path:
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        raise SetupError(f"DATA_DIR ({path}) names an unknown user's home. Write the whole path.") from None
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -124,7 +137,7 @@ def _expanded(value: Any, place: str, environment: Mapping[str, str]) -> Any:
             raise SetupError(f"{place} uses ${{{variable[1]}}}, which is not set.")
         return environment[variable[1]]
 
-    return _VARIABLE.sub(look_up, value) if isinstance(value, str) else value
+    return _VARIABLE.sub(look_up, value).strip() if isinstance(value, str) else value
 
 
 def _checked(name: str, value: Any, place: str) -> Any:

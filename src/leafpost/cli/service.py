@@ -35,6 +35,7 @@ def run_service(settings: Settings, listener: socket.socket | None, *, has_worke
     async def announce(features: Features) -> None:
         if listener:
             click.echo(_greeting(settings, listener, await features.sign_up.new_setup_secret()))
+        log.info("started")
         # What start-up made lives for ever, so the collector need not look at it again.
         trim_memory()
         gc.freeze()

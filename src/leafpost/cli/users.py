@@ -93,5 +93,8 @@ def delete(name: str, yes: bool, config: str | None) -> None:
 
 def _password(from_stdin: bool) -> str:
     if from_stdin:
-        return sys.stdin.readline().rstrip("\r\n")
+        try:
+            return sys.stdin.buffer.readline().decode("utf-8-sig").rstrip("\r\n")
+        except UnicodeDecodeError:
+            raise click.ClickException("The password on standard input is not UTF-8.") from None
     return str(click.prompt("Password", hide_input=True, confirmation_prompt=True))

@@ -156,6 +156,18 @@ def test_date(document):
             "A <b>&lt;b&gt;</b><br> z",
             "",
         ),
+        "atom-untyped-text": (atom("<content>Use &lt;b&gt; here</content>"), "<p>Use &lt;b&gt; here</p>", ""),
+        "atom-untyped-html": (atom("<content>&lt;b&gt;Bold&lt;/b&gt;</content>"), "<b>Bold</b>", ""),
+        "gallery": (
+            rss("".join(f'<media:content url="/{name}.jpg"/>' for name in "ab")),
+            '<p><img src="https://site.example/a.jpg"></p><p><img src="https://site.example/b.jpg"></p>',
+            "",
+        ),
+        "sizes-are-no-gallery": (
+            rss("".join(f'<media:content url="/{width}.jpg" width="{width}"/>' for width in (140, 460))),
+            "",
+            "",
+        ),
         "atom-text": (atom('<content type="text">&lt;b&gt; bolds</content>'), "<p>&lt;b&gt; bolds</p>", ""),
         "atom-xhtml-prefixed": (
             atom(

@@ -1,8 +1,9 @@
 """Dates as feeds spell them."""
 
 import re
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 _DAY = 86_400
 _LONGEST = 100
@@ -12,6 +13,8 @@ _MONTHS = {
     for number, name in enumerate(_MONTH_NAMES.split(), start=1)
     for spelling in (name, name[:3], name[:4])
 }
+# As Java writes them in Chinese.
+_MONTHS |= {f"{name}月": n for n, name in enumerate([*"一二三四五六七八九十", "十一", "十二"], start=1)}
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _ORDINALS = frozenset({"st", "nd", "rd", "th"})
 # Trying all of dateparser's 200 languages takes seconds.
@@ -54,6 +57,9 @@ _TIME = re.compile(
     \s* (?: (?P<sign>[-+−]) (?P<hours>\d\d??) (?: :?(?P<minutes>\d\d) )? (?!\d) )?""",
     re.VERBOSE,
 )
+# Italian, Danish and Finnish servers write 14.30.00, after the year.
+_DOTTED_TIME = re.compile(r"(?<=\d{4}[ t])(\d\d?)\.(\d\d)\.(\d\d)\b")
+_PLACE = re.compile(r"(?<=\d) ([A-Z][a-z]+(?:/[A-Z][\w-]+)+)\Z", re.ASCII)
 # RFC 822 as servers write it in Chinese, Japanese, Korean and Vietnamese.
 _NUMBERED_MONTH = re.compile(r"\d \d+[月월]|\d (?:thg|tháng) \d")
 _PARTS = re.compile(r"\d+|[^\d\s.,;:/()|+'-]+")
@@ -77,11 +83,23 @@ def parse_date(text: str) -> int | None:
 def _seconds(text: str) -> int | None:
     if text.isdecimal() and len(text) in (10, 13):
         return int(text[:10])
+    if "/" in text and (place := _PLACE.search(text)):
+        local = _seconds(text[: place.start()])
+        return local and local - _offset_in(place[1], local)
     try:
         moment = datetime.fromisoformat(text)
     except ValueError:
-        return _spelled_out(text.lower())
+        return _spelled_out(_DOTTED_TIME.sub(r"\1:\2:\3", text.lower()) if "." in text else text.lower())
     return int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+
+
+def _offset_in(place: str, local: int) -> int:
+    """PHP can name the zone as `Europe/Paris`. Like any other unknown zone, an unknown place is UTC."""
+    try:
+        offset = ZoneInfo(place).utcoffset(datetime.fromtimestamp(local, UTC).replace(tzinfo=None))
+    except (ZoneInfoNotFoundError, OSError):
+        return 0
+    return int((offset or timedelta()).total_seconds())
 
 
 def _spelled_out(text: str) -> int | None:
@@ -143,7 +161,7 @@ def _year(digits: str) -> int:
 
 def _month(words: list[str]) -> int | None:
     for word in words:
-        if len(word) >= 3 and (month := _MONTHS.get(word) or _foreign_month(word)):
+        if month := _MONTHS.get(word) or (len(word) >= 3 and _foreign_month(word)):
             return month
     return None
 

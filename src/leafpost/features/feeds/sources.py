@@ -30,6 +30,7 @@ BY_KEY = select(feeds, IS_FOLLOWED.label("is_followed")).where(feeds.c.address_k
 _LOCK = (
     select(feeds.c.id).where(among(feeds.c.id, "ids")).order_by(feeds.c.id).with_for_update(key_share=True)
 )
+_LOCK_FREE = _LOCK.where(feeds.c.lease_until < bindparam("now"))
 # All the feeds of a host are held together, so any one of them knows until when.
 _HOST_HELD_UNTIL = select(feeds.c.held_until).where(feeds.c.host == bindparam("host")).limit(1)
 _CREATE = upsert(
@@ -117,8 +118,12 @@ class Sources:
         """Those of the feeds that nobody else is working on."""
 
         def lease(connection: Connection) -> list[Row]:
-            lock_feeds(connection, feed_ids)  # Or a row locked for a moment would pass for a leased one.
-            return connection.all(self._take, ids=feed_ids, **self.leases.times())
+            times = self.leases.times()
+            if (
+                connection.dialect == "postgresql"
+            ):  # Or a row locked for a moment would pass for a leased one.
+                connection.all(_LOCK_FREE, ids=feed_ids, **times)
+            return connection.all(self._take, ids=feed_ids, **times)
 
         return await self._db.write(lease)
 

@@ -11,6 +11,7 @@ from leafpost.formats.text import without_controls
 from leafpost.formats.xml.document import Element, local_name
 
 _PLAIN_TYPES = ("text", "plain", "text/plain")
+_ATOM_PROSE = tuple(f"{{http://www.w3.org/2005/Atom}}{name}" for name in ("content", "summary"))
 _STARTS_AND_ENDS_WITH_TAGS = re.compile(r"<(?:p|div)[\s>].*</(?:p|div)>", re.DOTALL)
 
 
@@ -32,6 +33,9 @@ def as_html(element: Element) -> str:
     if len(element):
         return value
     if kind in _PLAIN_TYPES and not _STARTS_AND_ENDS_WITH_TAGS.fullmatch(value):
+        return markup.text_to_html(value)
+    # Atom's default is text, but publishers leave the type off HTML too.
+    if not kind and "<" in value and element.tag in _ATOM_PROSE and not markup.uses_tags(value):
         return markup.text_to_html(value)
     return markup.untyped_to_html(value)
 

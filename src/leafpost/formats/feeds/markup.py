@@ -43,6 +43,11 @@ def html_to_text(html: str) -> str:
     return decode_references(html)
 
 
+def uses_tags(value: str) -> bool:
+    """As opposed to speaking of one."""
+    return value.startswith("<") or "</" in value or _USED_TAG.search(value) is not None
+
+
 def untyped_to_text(value: str) -> str:
     """The text of a field that may be either, such as an RSS title."""
     if "<" in value:

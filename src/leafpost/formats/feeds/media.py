@@ -1,6 +1,6 @@
 """An item's audio, video and picture: enclosures, iTunes and Media RSS."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from leafpost.formats.feeds import values
 from leafpost.formats.feeds.elements import Children, base_of, text_in
@@ -32,10 +32,15 @@ class Media:
         for element in (*thumbnails, *self._item.all("itunes:image")):
             if url := self._address(element):
                 return url
-        files = (*self._contents, *self.enclosures)
-        # WordPress lists the author's avatar as the first picture.
-        pictures = (file.url for file in files if file.mime_type.startswith("image/"))
-        return next((url for url in pictures if "gravatar.com/" not in url), None)
+        return next(_pictures((*self._contents, *self.enclosures)), None)
+
+    def gallery(self) -> list[str]:
+        """Several pictures, as Mastodon attaches them. Those with a width are sizes of one picture."""
+        if len(self._contents) < 2:
+            return []
+        unsized = (content for content in self._item.all("media:content") if not _width(content))
+        urls = list(dict.fromkeys(_pictures(filter(None, map(self._file, unsized)))))
+        return urls if len(urls) > 1 else []
 
     def _enclosures(self) -> Iterator[Enclosure]:
         links = [link for link in self._item.all("atom:link") if attribute(link, "rel") == "enclosure"]
@@ -69,5 +74,10 @@ class Media:
         return resolve(reference or ("" if len(element) else text_in(element)), base_of(element, self._base))
 
 
-def _width(thumbnail: Element) -> int:
-    return values.count(attribute(thumbnail, "width")) or 0
+def _pictures(files: Iterable[Enclosure]) -> Iterator[str]:
+    # WordPress lists the author's avatar as the first picture.
+    return (f.url for f in files if f.mime_type.startswith("image/") and "gravatar.com/" not in f.url)
+
+
+def _width(picture: Element) -> int:
+    return values.count(attribute(picture, "width")) or 0

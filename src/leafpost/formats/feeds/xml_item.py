@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from html import escape
 
 from leafpost.formats.dates import parse_date
 from leafpost.formats.feeds import values
@@ -45,6 +46,8 @@ def read_item(item: Children, feed: Inherited) -> Item:
     source, content, summary = _body(item, media)
     if _VIDEO_ID.fullmatch(video := item.text("yt:videoid")):
         content = f'<iframe src="https://www.youtube.com/embed/{video}"></iframe>{content}'
+    if (gallery := media.gallery()) and "<img" not in content:
+        content += "".join(f'<p><img src="{escape(picture)}"></p>' for picture in gallery)
     own_bases = [] if source is None else declared_base(source)
     for holder in own_bases:
         base = base_of(holder, base)

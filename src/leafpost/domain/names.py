@@ -7,7 +7,8 @@ from leafpost.domain.limits import NAME_CHARACTERS
 
 
 def clean_name(typed: str, field: str = "name", limit: int = NAME_CHARACTERS) -> str:
-    name = unicodedata.normalize("NFC", " ".join(typed.split()))
+    # Cut first: normalising a long run of accents takes quadratic time.
+    name = unicodedata.normalize("NFC", " ".join(typed.split())[: 8 * limit])
     if not 1 <= len(name) <= limit:
         raise InvalidFieldError(field, f"The {field} must have 1 to {limit} characters.")
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):

@@ -1,0 +1,1 @@
+"""Other products' export files, and our own."""

@@ -1,0 +1,1 @@
+"""From a fetched page or file to the article in it."""

@@ -66,6 +66,9 @@ class Settings(Struct, frozen=True):
 
     fetch_allow_private_networks: Switch = False
     fetch_proxy: Annotated[str, Meta(pattern=_ORIGIN, description="like http://proxy.example.org:3128")] = ""
+    fetch_browser_url: Annotated[
+        str, Meta(pattern=r"^(http|ws)s?://[^/\s?#]+\S*$", description="like http://10.89.0.2:9222")
+    ] = ""
     fetch_concurrency: Annotated[int, Meta(ge=1, le=200, description="a number from 1 to 200")] = 32
     poll_min_interval: Duration = HOUR
     retention_days: Count = 0

@@ -7,7 +7,7 @@ from msgspec import Struct
 from yarl import URL
 
 from leafpost.infra.fetch.credentials import basic_auth
-from leafpost.infra.fetch.errors import FetchError
+from leafpost.infra.fetch.errors import FetchError, invalid_address_error
 
 # Escapes stay as they were written: signed addresses break when `%2F` becomes `/`.
 _LEFT_ALONE = "%/?:@!$&'()*+,;=[]"
@@ -35,7 +35,7 @@ class Address(Struct, frozen=True):
             )
             return cls(url, url.raw_host or "", url.port or 0, url.scheme == "https", authorization)
         except ValueError:
-            raise FetchError("invalid-address", "This is not a valid http or https address.") from None
+            raise invalid_address_error() from None
 
     @property
     def origin(self) -> tuple[bool, str, int]:

@@ -6,25 +6,19 @@ import os
 import ssl
 
 import aiohttp
-from msgspec import Struct
-from multidict import CIMultiDictProxy
 from yarl import URL
 
+from leafpost.infra.fetch import errors
 from leafpost.infra.fetch.address import Address
 from leafpost.infra.fetch.body import Body, cut_short_error
 from leafpost.infra.fetch.connections import Connector, Request, tls_context
 from leafpost.infra.fetch.errors import FetchError
 from leafpost.infra.fetch.resolver import Resolver
 from leafpost.infra.fetch.settings import FetchSettings
+from leafpost.infra.fetch.transport import Reply
 
 # Some sites' Content-Security-Policy is longer than aiohttp's 8 KiB.
 _LONGEST_HEADER = 64 * 1024
-
-
-class Reply(Struct, frozen=True):
-    status: int
-    headers: CIMultiDictProxy[str]
-    body: bytes  # Only a 2xx's is read.
 
 
 class Client:
@@ -60,7 +54,7 @@ class Client:
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError) as error:
             # The library's errors quote the whole address and the request's headers.
             raise self._explained(error, address.host) from None
-        return Reply(response.status, response.headers, body)
+        return Reply(response.status, response.headers, body, address)
 
     async def close(self) -> None:
         await self._session.close()
@@ -74,30 +68,28 @@ class Client:
     def _explained(self, error: Exception, host: str) -> FetchError:
         match error:
             case aiohttp.ConnectionTimeoutError():
-                seconds = self._settings.connect_seconds
-                return FetchError("timeout", f"Connecting to {host} took more than {seconds:g} s.")
+                return errors.slow_connection_error(host, self._settings.connect_seconds)
             case TimeoutError():
-                seconds = self._settings.total_seconds
-                return FetchError("timeout", f"The site took more than {seconds:g} s to answer in full.")
+                return errors.slow_answer_error(self._settings.total_seconds)
             case aiohttp.ClientConnectorCertificateError():
                 why = getattr(error.certificate_error, "verify_message", "it is not valid").rstrip(".")
                 return FetchError("tls", f"The certificate of {host} was not accepted: {why}.")
             case aiohttp.ClientSSLError() | ssl.SSLError():
-                return FetchError("tls", f"No secure connection (TLS) could be made to {host}.")
+                return FetchError("tls", f"No secure connection (TLS) could be made to {host}.", hung_up=True)
             case aiohttp.ClientHttpProxyError():
                 return FetchError(
                     "proxy", f"The outbound proxy did not connect to {host} (HTTP {error.status})."
                 )
             case aiohttp.ClientProxyConnectionError() | aiohttp.ClientConnectorDNSError():
                 return FetchError("proxy", "The outbound proxy could not be reached.")
-            case aiohttp.ClientConnectorError():
+            case aiohttp.ClientConnectorError() if not isinstance(error.os_error, ConnectionResetError):
                 why = f": {os.strerror(error.errno).lower()}" if error.errno else ""
                 return FetchError("connection", f"Could not connect to {host}{why}.")
             case aiohttp.InvalidURL():
-                return FetchError("invalid-address", "This is not a valid http or https address.")
+                return errors.invalid_address_error()
             case aiohttp.ClientResponseError() | aiohttp.http.HttpProcessingError():
                 return FetchError("bad-answer", "The site's answer is not valid HTTP.")
-        return FetchError("connection", f"The connection to {host} was closed before an answer came.")
+        return errors.hang_up_error(host)
 
 
 async def _read(response: aiohttp.ClientResponse, limit: int) -> bytes:

@@ -5,6 +5,7 @@ from http import HTTPStatus
 from leafpost.domain.errors import RemoteError
 
 _PERMANENT = frozenset({"refused-address", "invalid-address", "http-404", "http-410"})
+_REFUSALS = frozenset({401, 403, 406, 429, 451, 503})
 _MEANINGS = {
     401: "The site asks for a user name and password, or did not accept the ones given",
     403: "The site refused access",
@@ -19,20 +20,38 @@ _PHRASES = {status.value: f" {status.phrase}" for status in HTTPStatus}
 
 class FetchError(RemoteError):
     def __init__(
-        self, reason: str, message: str, *, status: int | None = None, retry_after: int | None = None
+        self,
+        reason: str,
+        message: str,
+        *,
+        status: int | None = None,
+        retry_after: int | None = None,
+        host: str | None = None,
+        hung_up: bool = False,
     ) -> None:
         super().__init__(message)
         self.reason = reason
         self.status = status
         self.retry_after = retry_after
+        self.host = host
+        """Who answered with `status`, after any redirects: `name`, or `name:port` on an unusual port."""
+        self.hung_up = hung_up
+        """The site took the connection, then broke it off without an answer."""
 
     @property
     def is_permanent(self) -> bool:
         """Whether the address is wrong, as opposed to down for now."""
         return self.reason in _PERMANENT
 
+    @property
+    def is_refusal(self) -> bool:
+        """Whether a browser might have been let in. A site that names a time to wait is obeyed."""
+        return self.hung_up or (self.status in _REFUSALS and not self.retry_after)
 
-def status_error(status: int, retry_after: int | None, *, lost_credentials: bool) -> FetchError:
+
+def status_error(
+    status: int, host: str | None, retry_after: int | None, *, lost_credentials: bool
+) -> FetchError:
     if lost_credentials and status in (401, 403):
         meaning = "The site redirected to another host, port or scheme, where credentials are not sent"
     else:
@@ -41,7 +60,37 @@ def status_error(status: int, retry_after: int | None, *, lost_credentials: bool
     message = f"{meaning} (HTTP {status}{_PHRASES.get(status, '')})."
     if retry_after:
         message += f" It asks us to wait {_duration(retry_after)}."
-    return FetchError(f"http-{status}", message, status=status, retry_after=retry_after)
+    return FetchError(f"http-{status}", message, status=status, retry_after=retry_after, host=host)
+
+
+def blocked_error(refusal: FetchError) -> FetchError:
+    if refusal.hung_up or refusal.status == 503:
+        cause = "The site blocks robots, or is out of order"
+    elif refusal.status == 401:
+        cause = "The site blocks robots, or wants you to sign in"
+    else:
+        cause = "The site blocks robots"
+    status = f" (HTTP {refusal.status})" if refusal.status else ""
+    message = f"{cause}{status}. If the page opens in your browser, the browser extension can save it."
+    return FetchError("blocked", message, status=refusal.status, host=refusal.host)
+
+
+def invalid_address_error() -> FetchError:
+    return FetchError("invalid-address", "This is not a valid http or https address.")
+
+
+def slow_connection_error(host: str, seconds: float) -> FetchError:
+    return FetchError("timeout", f"Connecting to {host} took more than {seconds:g} s.")
+
+
+def slow_answer_error(seconds: float) -> FetchError:
+    return FetchError("timeout", f"The site took more than {seconds:g} s to answer in full.")
+
+
+def hang_up_error(host: str) -> FetchError:
+    return FetchError(
+        "connection", f"The connection to {host} was closed before an answer came.", hung_up=True
+    )
 
 
 def held_error(retry_after: int) -> FetchError:

@@ -13,12 +13,13 @@ from leafpost.infra.fetch.answer import Answer
 from leafpost.infra.fetch.body import OFFERED_CODINGS
 from leafpost.infra.fetch.credentials import Credentials
 from leafpost.infra.fetch.errors import FetchError, status_error
-from leafpost.infra.fetch.hosts import Hosts
+from leafpost.infra.fetch.hosts import Host, Hosts
 from leafpost.infra.fetch.resolver import Resolver
 from leafpost.infra.fetch.settings import FetchSettings
+from leafpost.infra.fetch.transport import Reply, Transport
 
 if TYPE_CHECKING:
-    from leafpost.infra.fetch.client import Client, Reply
+    from leafpost.infra.fetch.client import Client
 
 _USER_AGENT = f"Leafpost/{__version__} (self-hosted feed reader)"
 _MOST_REDIRECTS = 5
@@ -30,8 +31,8 @@ _USUAL_DESCRIPTORS = 1024
 class Fetcher:
     def __init__(self, settings: FetchSettings) -> None:
         _check_proxy(settings.proxy)
-        self._settings = settings
-        self._resolver = Resolver(settings)
+        self.settings = settings
+        self.resolver = Resolver(settings)
         self._hosts = Hosts()
         # Of the process's file descriptors, idle connections may take a half and busy ones a quarter.
         descriptors = _descriptors()
@@ -51,21 +52,49 @@ class Fetcher:
         credentials: Credentials | None = None,
     ) -> Answer:
         """Fetch at most `limit` decoded bytes, or raise FetchError. Waiting for a turn is not timed."""
-        first = address = Address.parse(url)
         conditions = _conditions(etag, last_modified)
-        public = {
-            "User-Agent": _USER_AGENT,
-            "Accept": accept,
-            "Accept-Encoding": OFFERED_CODINGS,
-        } | conditions
+        public = {"User-Agent": _USER_AGENT, "Accept": accept, "Accept-Encoding": OFFERED_CODINGS}
+        return await self._follow(self._open_client(), url, public, conditions, limit, credentials)
+
+    async def get_by(
+        self, transport: Transport, url: str, *, limit: int, credentials: Credentials | None = None
+    ) -> Answer:
+        """As `get`, with the same manners, over a transport that brings its own headers."""
+        return await self._follow(transport, url, {}, {}, limit, credentials)
+
+    async def allows(self, url: str) -> bool:
+        """Whether the guard would let `url` be fetched. A name that does not resolve is not unsafe."""
+        try:
+            await self.resolver.allowed_addresses(Address.parse(url).host)
+        except FetchError as error:
+            return error.reason == "dns"
+        return True
+
+    async def close(self) -> None:
+        self._is_closed = True
+        if self._client:
+            await self._client.close()
+        self.resolver.close()
+
+    async def _follow(
+        self,
+        transport: Transport,
+        url: str,
+        usual: dict[str, str],
+        conditions: dict[str, str],
+        limit: int,
+        credentials: Credentials | None,
+    ) -> Answer:
+        first = address = Address.parse(url)
+        public = usual | conditions
         private = _with_secrets(public, first, credentials)
-        seconds_left = self._settings.total_seconds
+        seconds_left = self.settings.total_seconds
         moved_to: Address | None = None
         is_moving, left_origin = True, False
 
         for _ in range(_MOST_REDIRECTS + 1):
             headers = private if address.origin == first.origin else public
-            reply, seconds_left = await self._take_turn(address, headers, limit, seconds_left)
+            reply, seconds_left = await self._take_turn(transport, address, headers, limit, seconds_left)
             if reply.status not in _REDIRECTS or not reply.headers.get("Location"):
                 break
             previous, address = address, address.follow(reply.headers["Location"])
@@ -79,60 +108,56 @@ class Fetcher:
             )
 
         if not (200 <= reply.status < 300 or (reply.status == 304 and conditions)):
-            raise status_error(reply.status, _wait_asked(reply), lost_credentials=headers is not private)
+            host = reply.address.url.host_port_subcomponent
+            raise status_error(
+                reply.status, host, _wait_asked(reply), lost_credentials=headers is not private
+            )
         return Answer(
             status=reply.status,
-            url=str(address.url),
+            url=str(reply.address.url),
             permanent_url=str(moved_to.url) if moved_to else None,
             body=reply.body,
             content_type=header.text_of(reply.headers.get("Content-Type")),
             etag=header.text_of(reply.headers.get("ETag")),
             last_modified=header.text_of(reply.headers.get("Last-Modified")),
             fresh_seconds=header.fresh_seconds(reply.headers),
-            left_origin=left_origin,
+            left_origin=left_origin or reply.address.origin != first.origin,
         )
 
-    async def allows(self, url: str) -> bool:
-        """Whether the guard would let `url` be fetched. A name that does not resolve is not unsafe."""
-        try:
-            await self._resolver.allowed_addresses(Address.parse(url).host)
-        except FetchError as error:
-            return error.reason == "dns"
-        return True
-
-    async def close(self) -> None:
-        self._is_closed = True
-        if self._client:
-            await self._client.close()
-        self._resolver.close()
-
     async def _take_turn(
-        self, address: Address, headers: dict[str, str], limit: int, seconds: float
-    ) -> tuple["Reply", float]:
+        self, transport: Transport, address: Address, headers: dict[str, str], limit: int, seconds: float
+    ) -> tuple[Reply, float]:
         """Make one request within `seconds`, and say how many of them are left."""
-        host = (address.host.rstrip("."), address.port)
+        host = _host_of(address)
         await self._hosts.enter(host)
         try:
             async with self._sockets:
                 self._hosts.check_hold(host)  # It may have begun while we waited.
-                client = self._open_client()
+                self._check_open()
                 clock = asyncio.get_running_loop().time
                 deadline = clock() + seconds
-                reply = await client.get(address, headers, limit, deadline)
+                reply = await transport.get(address, headers, limit, deadline)
             if wait := _wait_asked(reply):
-                self._hosts.hold(host, wait)
+                self._hosts.hold(_host_of(reply.address), wait)
             return reply, deadline - clock()
         finally:
             self._hosts.leave(host)
 
-    def _open_client(self) -> "Client":
+    def _check_open(self) -> None:
         if self._is_closed:
             raise UnavailableError("The server is shutting down.")
+
+    def _open_client(self) -> "Client":
+        self._check_open()
         if self._client is None:
             from leafpost.infra.fetch.client import Client  # aiohttp takes 170 ms and 10 MB to import.
 
-            self._client = Client(self._settings, self._resolver, self._most_idle)
+            self._client = Client(self.settings, self.resolver, self._most_idle)
         return self._client
+
+
+def _host_of(address: Address) -> Host:
+    return address.host.rstrip("."), address.port
 
 
 def _conditions(etag: str | None, last_modified: str | None) -> dict[str, str]:
@@ -153,7 +178,7 @@ def _with_secrets(
     return dict({name.lower(): (name, value) for name, value in (public | secrets).items()}.values())
 
 
-def _wait_asked(reply: "Reply") -> int | None:
+def _wait_asked(reply: Reply) -> int | None:
     return header.retry_after(reply.headers) if reply.status in (429, 503) else None
 
 

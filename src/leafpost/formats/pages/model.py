@@ -5,6 +5,7 @@ from msgspec import Struct
 from leafpost.domain.errors import InvalidError
 
 Kind = Literal["article", "pdf", "video"]
+NOTHING_TO_READ = "The page has no text to read. It may be empty, or need JavaScript or a sign-in."
 
 
 class Page(Struct):

@@ -114,6 +114,10 @@ def test_marking_on_scroll(desktop, account, site):
     scroll_list_to(page, "Post 4")
     eventually(lambda: account.titles(filter="read") == ["Post 1", "Post 2", "Post 3"])
 
+    scroll_list_to(page, "Post 40")
+    page.locator(".rows").evaluate("(rows) => rows.scrollBy(0, 500)")
+    eventually(lambda: account.titles(filter="unread") == [])
+
 
 def test_a_refused_mark_is_rolled_back_with_a_message(intercepted, library):
     intercepted.expect_failed_requests("500")

@@ -151,3 +151,14 @@ def test_an_update_never_strands_an_open_tab(new_device, tmp_path, host):
 
         expect(page.locator("script[type=module]")).to_have_attribute("src", re.compile("next-"))
         expect(heading(page, "Settings")).to_be_visible()
+
+
+def test_without_a_service_worker_a_screen_waits_for_the_connection(intercepted, library):
+    intercepted.expect_failed_requests("ERR_")
+    page = intercepted.open()
+    intercepted.context.set_offline(True)
+    expect(notice(page)).to_be_visible()
+    page.get_by_role("link", name="Settings").click()
+    expect(heading(page, "Not available offline")).to_be_visible()
+    intercepted.context.set_offline(False)
+    expect(heading(page, "Settings")).to_be_visible()

@@ -76,7 +76,7 @@ def test_profile_and_password(desktop, account, library):
 
 def test_signing_out_another_device_and_then_everywhere(desktop, account):
     page = desktop.open("/settings/devices")
-    others = button(page.get_by_role("listitem"), "Sign out")
+    others = page.get_by_role("listitem").get_by_role("button", name="Sign out")
     expect(page.get_by_text("This device")).to_be_visible()
     for left in reversed(range(others.count())):
         others.first.click()

@@ -45,10 +45,11 @@ export function Rows({ route, list }: ListProps) {
   return (
     <div
       class="rows"
+      data-marks-on-scroll={markPassed !== undefined}
       ref={scroller}
       onScroll={() => {
         keepAnchor();
-        markPassed();
+        markPassed?.();
       }}
     >
       <ul style={{ height: `${rows.getTotalSize()}px` }} onKeyDown={moveWithArrows}>

@@ -39,15 +39,16 @@ export function useScrollAnchor(list: ArticleList, rows: VirtualRows): () => voi
   };
 }
 
-/** Call the result on scroll. It marks the rows that have left by the top, if the view asks for that. */
+/** If the view asks for it, returns what to call on scroll to mark the rows that have left by the top. */
 export function useMarkOnScroll({ view, search }: ReadingRoute, list: ArticleList, rows: VirtualRows) {
   const isOn = !!optionsOf(view).mark_on_scroll && !search;
   return useMemo(() => {
-    if (!isOn) return () => {};
+    if (!isOn) return undefined;
     // Each row is marked once, so one that is put back to unread stays so.
     let passed = Math.max(0, list.ids.peek().indexOf(list.anchor?.id ?? -1));
     return coalesced(() => {
-      const top = topRow(rows)?.index ?? 0;
+      const isPastTheEnd = (rows.scrollElement?.scrollTop ?? 0) >= rows.getTotalSize() - 1;
+      const top = isPastTheEnd ? rows.options.count : (topRow(rows)?.index ?? 0);
       mark(list.ids.peek().slice(passed, top), "is_read", true);
       passed = Math.max(passed, top);
     }, 300);

@@ -1,3 +1,4 @@
+import { isReachable } from "../api/connection";
 import { t } from "../i18n";
 import { place } from "../lib/router";
 import { Shelf } from "../lib/storage";
@@ -15,7 +16,7 @@ export function installServiceWorker(): void {
 
   // A screen of this version is no longer on the server. A reload keeps the place and the queue.
   window.addEventListener("vite:preloadError", () => {
-    if (!navigator.onLine || Date.now() - (lastReload.get() ?? 0) < RELOAD_PAUSE_MS) return;
+    if (!isReachable.value || Date.now() - (lastReload.get() ?? 0) < RELOAD_PAUSE_MS) return;
     lastReload.set(Date.now());
     location.reload();
   });
@@ -33,5 +34,7 @@ export async function checkForUpdate(): Promise<void> {
   showToast(t().app.updated, { action: { label: t().app.reload, run: () => location.reload() } });
   // Otherwise at the next move, when nothing half-typed can be lost.
   const { path } = place.peek();
-  place.subscribe((next) => next.path !== path && !isPlaying.peek() && location.reload());
+  place.subscribe(
+    (next) => next.path !== path && !isPlaying.peek() && isReachable.peek() && location.reload(),
+  );
 }

@@ -1,10 +1,10 @@
-import { KeyRound, Monitor, Smartphone } from "lucide-preact";
+import { KeyRound, LogOut, Monitor, Smartphone } from "lucide-preact";
 import { signOut } from "../account/session";
 import { api, dataOf } from "../api/client";
 import type { Session } from "../api/types";
 import { t } from "../i18n";
 import { formatRelative } from "../i18n/format";
-import { Button } from "../ui/Button";
+import { Button, IconButton } from "../ui/Button";
 import { useLoaded } from "../ui/hooks";
 import { Section } from "../ui/Page";
 import { Failure, Skeleton } from "../ui/Placeholder";
@@ -85,7 +85,7 @@ function Device({ session, onEnd }: { session: Session; onEnd(): void }) {
       {session.is_current ? (
         <span class="badge">{devices.current}</span>
       ) : (
-        <Button onClick={onEnd}>{t().account.signOut}</Button>
+        <IconButton icon={LogOut} label={devices.signOut(deviceName(agent))} onClick={onEnd} />
       )}
     </li>
   );

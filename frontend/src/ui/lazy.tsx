@@ -1,13 +1,14 @@
 import { signal } from "@preact/signals";
 import type { ComponentType } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { isReachable } from "../api/connection";
 import { unreachable } from "../api/errors";
 import { Failure } from "./Placeholder";
 
 /** A screen whose code is loaded when it is first shown. */
 export function lazy<Props extends object>(load: () => Promise<ComponentType<Props>>): ComponentType<Props> {
   const loaded = signal<ComponentType<Props>>();
-  // A browser remembers a module that failed to load until the page is reloaded.
-  const Failed = () => <Failure isPage error={unreachable()} retry={() => location.reload()} />;
+
   let isRequested = false;
 
   return (props) => {
@@ -22,4 +23,14 @@ export function lazy<Props extends object>(load: () => Promise<ComponentType<Pro
     const Screen = loaded.value;
     return Screen ? <Screen {...props} /> : null;
   };
+}
+
+/** A browser remembers a module that failed to load, so only a reload can try again. */
+function Failed() {
+  const [wasReachable] = useState(isReachable.peek());
+  const canLoad = isReachable.value;
+  useEffect(() => {
+    if (canLoad && !wasReachable) location.reload();
+  }, [canLoad, wasReachable]);
+  return <Failure isPage error={unreachable()} retry={() => canLoad && location.reload()} />;
 }

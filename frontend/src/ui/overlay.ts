@@ -1,5 +1,6 @@
 import { signal } from "@preact/signals";
 import { cloneElement, type VNode } from "preact";
+import { unreachable } from "../api/errors";
 import { place } from "../lib/router";
 import { showFailure } from "./toasts";
 
@@ -13,7 +14,10 @@ export function showOverlay(content: VNode): void {
 
 /** Shows something from a module that is loaded on first use. */
 export function showOverlayFrom<Module>(module: Promise<Module>, pick: (module: Module) => VNode): void {
-  module.then((loaded) => showOverlay(pick(loaded)), showFailure);
+  module.then(
+    (loaded) => showOverlay(pick(loaded)),
+    () => showFailure(unreachable()),
+  );
 }
 
 export function closeOverlay(): void {

@@ -48,6 +48,7 @@ export const account = {
     unknown: "Unknown device",
     lastUsed: (when: string) => `Last used ${when}`,
     current: "This device",
+    signOut: (device: string) => `Sign out ${device}`,
     everywhere: "Sign out everywhere",
     everywhereText: "Ends every session, this one included.",
   },

@@ -76,7 +76,7 @@ export const feeds = {
     welcome: "Bienvenue dans Leafpost",
     welcomeText: "Importez vos abonnements d’un autre lecteur, ou commencez par un site que vous aimez.",
     or: "ou",
-    address: "Adresse d’un site ou d’un flux",
+    address: "Adresse du site",
     find: "Chercher",
     private: "Ce flux demande un mot de passe",
     found: plural("# flux trouvé", "# flux trouvés"),

@@ -19,7 +19,7 @@ export const shell = {
     offline: "Vous êtes hors ligne",
     unreachable: "Le serveur ne répond pas",
     unreachableText: "Leafpost s’ouvrira dès son retour.",
-    keepReading: "Vous pouvez continuer à lire.",
+    keepReading: "La lecture continue.",
     changesWaiting: "Vos modifications sont conservées et seront envoyées.",
     updated: "Leafpost a été mis à jour.",
     reload: "Recharger",

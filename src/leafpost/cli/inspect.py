@@ -40,12 +40,26 @@ def opml(files: tuple[str, ...]) -> None:
     _report_each(files, _opml_report, OPML_BYTES)
 
 
+@inspect.command()
+@_files
+def export(files: tuple[str, ...]) -> None:
+    """Read exports of read-later, bookmark and reader products."""
+    _report_paths(files, _export_report)
+
+
 def _report_each(files: Iterable[str], read: Callable[[bytes], _Report], limit: int) -> None:
+    def read_path(path: Path) -> _Report:
+        with path.open("rb") as file:
+            return read(file.read(limit + 1))
+
+    _report_paths(files, read_path)
+
+
+def _report_paths(files: Iterable[str], read: Callable[[Path], _Report]) -> None:
     failed = False
     for name in files:
         try:
-            with Path(name).open("rb") as file:
-                report = read(file.read(limit + 1))
+            report = read(Path(name))
         except OSError as error:
             report = {"error": f"The file could not be read: {error.strerror}."}
         except LeafpostError as error:
@@ -85,6 +99,30 @@ def _opml_report(data: bytes) -> _Report:
     feeds = [{"url": each.url, "title": each.title, "folder": each.folder} for each in parsed.feeds]
     skipped = [{"url": each.url, "title": each.title, "reason": each.reason} for each in parsed.skipped]
     return {"feeds": feeds, "skipped": skipped} if skipped else {"feeds": feeds}
+
+
+def _export_report(path: Path) -> _Report:
+    from msgspec import to_builtins
+
+    from leafpost.formats.exports.overview import overview_of
+
+    overview = overview_of(path)
+    items = [
+        {
+            "url": item.url,
+            "title": item.title,
+            "labels": item.labels,
+            "saved_at": _rfc_3339(item.saved_at),
+            "is_archived": item.is_archived,
+            "is_favorite": item.is_favorite,
+            "highlights": [{"quote": each.quote, "note": each.note} for each in item.highlights],
+        }
+        for item in overview.items
+    ]
+    rest = {"feeds": overview.feeds, "problems": overview.problems}
+    return {"format": overview.format, "items": items} | {
+        key: to_builtins(rest[key]) for key in rest if rest[key]
+    }
 
 
 def _relative_again(text: str) -> str:

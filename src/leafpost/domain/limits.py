@@ -9,6 +9,9 @@ IMAGE_BYTES = 15 * MIB
 ICON_BYTES = 512 * KIB
 OPML_BYTES = 10 * MIB
 OPML_FEEDS = 5_000
+EXPORT_BYTES = 1024 * MIB
+EXPORT_ENTRY_BYTES = 32 * MIB
+EXPORT_MEMBERS = 200_000
 REQUEST_BYTES = 1 * MIB
 MARKUP_DEPTH = 256
 URL_CHARACTERS = 2_048
@@ -16,4 +19,6 @@ NAME_CHARACTERS = 200
 
 
 def in_words(size: int) -> str:
+    if size >= 1024 * MIB:
+        return f"{size / (1024 * MIB):g} GiB"
     return f"{size / MIB:g} MiB" if size >= MIB else f"{size / KIB:g} KiB"

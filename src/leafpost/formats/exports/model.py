@@ -49,6 +49,8 @@ class Problem(Struct):
     place: str
     """Such as "line 12" or "part_000000.csv, line 12"."""
     message: str
+    is_kept: bool = False
+    """The link itself was read: only one of its values, such as a date, was not."""
 
 
 Entry = ImportedItem | ImportedFeed | Problem

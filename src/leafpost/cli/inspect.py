@@ -1,14 +1,17 @@
 """`leafpost inspect`: how files are read, with no database and no network."""
 
+import gzip
 import json
+import zlib
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime, timedelta
+from io import BytesIO
 from pathlib import Path
 
 import click
 
-from leafpost.domain.errors import LeafpostError
-from leafpost.domain.limits import FEED_BYTES, OPML_BYTES
+from leafpost.domain.errors import InvalidError, LeafpostError, TooLargeError
+from leafpost.domain.limits import FEED_BYTES, OPML_BYTES, PAGE_BYTES, in_words
 
 _Report = dict[str, object]
 
@@ -16,6 +19,7 @@ _Report = dict[str, object]
 # so that those that depend on where the feed is served stay relative.
 _NO_SITE = "https://file.invalid"
 _NO_ADDRESS = f"{_NO_SITE}/.directory/"
+_GZIP = b"\x1f\x8b"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 _files = click.argument("files", nargs=-1, required=True, metavar="FILE...")
@@ -45,6 +49,13 @@ def opml(files: tuple[str, ...]) -> None:
 def export(files: tuple[str, ...]) -> None:
     """Read exports of read-later, bookmark and reader products."""
     _report_paths(files, _export_report)
+
+
+@inspect.command()
+@_files
+def page(files: tuple[str, ...]) -> None:
+    """Find the article in HTML, PDF or text files, which may be gzipped."""
+    _report_each(files, _page_report, PAGE_BYTES)
 
 
 def _report_each(files: Iterable[str], read: Callable[[bytes], _Report], limit: int) -> None:
@@ -122,6 +133,32 @@ def _export_report(path: Path) -> _Report:
     rest = {"feeds": overview.feeds, "problems": overview.problems}
     return {"format": overview.format, "items": items} | {
         key: to_builtins(rest[key]) for key in rest if rest[key]
+    }
+
+
+def _page_report(data: bytes) -> _Report:
+    from leafpost.formats.html.stored import reading_minutes, text_of
+    from leafpost.formats.pages.read import read_document
+
+    if data.startswith(_GZIP):
+        try:
+            data = gzip.GzipFile(fileobj=BytesIO(data)).read(PAGE_BYTES + 1)
+        except (OSError, EOFError, zlib.error) as error:
+            raise InvalidError("The file is a damaged gzip archive.") from error
+    if len(data) > PAGE_BYTES:
+        raise TooLargeError(f"The file is larger than {in_words(PAGE_BYTES)}.")
+    found = read_document(data, _NO_ADDRESS, None)
+    text = text_of(found.content)
+    return {
+        "kind": found.kind,
+        "title": found.title,
+        "author": found.author,
+        "published_at": _rfc_3339(found.published_at),
+        "language": found.language,
+        "image_url": found.image_url and _relative_again(found.image_url),
+        "reading_minutes": reading_minutes(text),
+        "content": _relative_again(found.content),
+        "text": text,
     }
 
 

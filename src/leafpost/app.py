@@ -25,22 +25,32 @@ from leafpost.features.feeds.refreshing import Refreshing
 from leafpost.features.feeds.sources import Sources
 from leafpost.features.feeds.subscribing import Subscribing
 from leafpost.features.feeds.sweeping import Sweeping
+from leafpost.features.highlights.highlights import Highlights
+from leafpost.features.highlights.listing import HighlightList
 from leafpost.features.library.counters import Counters
 from leafpost.features.library.delivery import Delivery
 from leafpost.features.library.finding import Finder
 from leafpost.features.library.images import ImageProxy
+from leafpost.features.library.labels import Labels
 from leafpost.features.library.lists import Lists
 from leafpost.features.library.mark_all import MarkAll
-from leafpost.features.library.marks import Marks
+from leafpost.features.library.marks import Positions
 from leafpost.features.library.purging import Purging
 from leafpost.features.library.settling import Settling
 from leafpost.features.modules.modules import Modules
+from leafpost.features.saving.changes import Changes
+from leafpost.features.saving.fetching import PageFetching
+from leafpost.features.saving.images import ImageKeeping
+from leafpost.features.saving.pages import Pages
+from leafpost.features.saving.queue import queue_full_text
+from leafpost.features.saving.saving import Saving
 from leafpost.features.transfer.erasure import Erasure
 from leafpost.features.transfer.opml import OpmlTransfer
+from leafpost.formats.pages.read import is_challenge
 from leafpost.infra.bus import Bus
 from leafpost.infra.crypto import Keyring, Passwords, Signer
 from leafpost.infra.db.opening import open_database
-from leafpost.infra.fetch import Fetcher, FetchSettings
+from leafpost.infra.fetch import Fetcher, FetchSettings, PageFetcher
 from leafpost.infra.jobs import Jobs
 from leafpost.infra.outbox import Outbox
 from leafpost.infra.pool import Pool, trim_memory
@@ -67,7 +77,7 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
         tokens = Tokens(db, settings.session_ttl, clock)
         sign_in = SignIn(db, tokens, passwords, limiter)
 
-        delivery = Delivery(bus, clock)
+        delivery = Delivery(queue_full_text, bus, clock)
         settling = Settling(db, jobs, bus)
         purging = Purging(db, bus)
 
@@ -82,6 +92,14 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
         subscriptions = SubscriptionList(db)
         subscribing = Subscribing(db, sources, checker, health, moves, discovery, settling, bus, clock)
         sweeping = Sweeping(db, purging, clock)
+
+        images = ImageProxy(db, fetcher, Signer(await signing_key(db, "images")))
+        page_fetcher = PageFetcher(fetcher, settings.fetch_browser_url or None, is_challenge)
+        pages = Pages(db, page_fetcher, pool, clock)
+        fetching = PageFetching(
+            db, pages, ImageKeeping(db, images, clock), pool, sources.credentials_of, bus, clock
+        )
+        changes = Changes(db, fetching, bus, clock)
 
         concurrency = settings.fetch_concurrency
         features = Features(
@@ -98,19 +116,26 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
             lists=Lists(db),
             finder=Finder(db),
             counters=Counters(db),
-            marks=Marks(db, bus, clock),
+            positions=Positions(db),
+            labels=Labels(db, bus, clock),
             mark_all=MarkAll(db, jobs, bus, clock),
             settling=settling,
             purging=purging,
-            images=ImageProxy(fetcher, Signer(await signing_key(db, "images"))),
+            images=images,
             categories=categories,
             subscriptions=subscriptions,
             subscribing=subscribing,
-            editing=Editing(db, moves, settling, bus, clock),
+            editing=Editing(db, moves, delivery, settling, bus, clock),
             refreshing=Refreshing(db, sources, checker, health, jobs, concurrency),
             discovery=discovery,
             icons=Icons(db, fetcher, pool, health, clock),
             sweeping=sweeping,
+            changes=changes,
+            saving=Saving(db, changes, fetching, pool, bus, clock),
+            pages=pages,
+            fetching=fetching,
+            highlights=Highlights(db, bus, clock),
+            highlight_list=HighlightList(db),
             opml=OpmlTransfer(
                 db, jobs, pool, packer, limiter, categories, subscribing, subscriptions, concurrency
             ),
@@ -119,8 +144,17 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
         closing.callback(discovery.close)
         closing.callback(features.icons.close)
         for part in (
-            *(pool, fetcher, sources.leases, health, tokens, features.modules, features.marks),
-            *(features.outbox, features.refreshing, jobs),
+            *(
+                pool,
+                fetcher,
+                page_fetcher,
+                sources.leases,
+                health,
+                tokens,
+                features.modules,
+                features.positions,
+            ),
+            *(features.outbox, features.refreshing, fetching, jobs),
         ):
             closing.push_async_callback(part.close)
         yield features

@@ -50,8 +50,19 @@ class Client(httpx.Client):
         (found,) = [article for article in self.articles() if article["title"] == title]
         return self.data(f"/api/articles/{found['id']}")
 
-    def mark(self, title, **marks):
+    def mark(self, title, /, **marks):
         return self.data(f"/api/articles/{self.article(title)['id']}", "PATCH", marks)
+
+    def save(self, url, **more):
+        """The article, once its page has been fetched or has failed."""
+        return self.settled(self.data("/api/articles", "POST", {"url": url, **more})["id"])
+
+    def settled(self, article_id):
+        def load():
+            article = self.data(f"/api/articles/{article_id}")
+            return article["page_status"] != "pending" and article
+
+        return eventually(load)
 
     def found(self, q, **params):
         return [article["title"] for article in self.data("/api/search", q=q, **params)]

@@ -11,7 +11,7 @@ from leafpost.config import Settings
 from leafpost.features.catalogue import Features
 from leafpost.web.app import create_web
 from tests.support.client import PASSWORD
-from tests.support.site import PNG, Reply, item, opml, outline
+from tests.support.site import PNG, Reply, item, opml, outline, pdf
 
 _GATE = create_web(Features(*(Mock() for _ in dataclasses.fields(Features))), web_settings(Settings()))
 DIALECTS = _GATE.dialects
@@ -59,6 +59,7 @@ def publish_everything(site):
     site["/favicon.ico"] = site["/picture.png"] = Reply(PNG, headers={"Content-Type": "image/png"})
     picture = f'<enclosure url="{site.url("/picture.png")}" type="image/png" length="70"/>'
     site.publish(item("Pictured", extra=picture))
+    site["/paper.pdf"] = pdf("A paper")
     site.publish("Other", path="/other")
     site.publish("Left", path="/left")
 
@@ -77,25 +78,45 @@ class Owner:
         undo_id = client.data("/api/articles/mark-read", "POST", {})["undo_id"]
         client.import_opml(opml(outline(site.url())))
         (self._article,) = client.articles()
+        marked = f"/api/articles/{self._article['id']}/highlights"
+        self._pdf_id = client.data("/api/articles", "POST", {"url": site.url("/paper.pdf")})["id"]
+        client.settled(self._pdf_id)
         self.ids = {
             "article_id": self._article["id"],
             "category_id": category["id"],
             "feed_id": feed["id"],
+            "highlight_id": client.data(marked, "POST", {"quote": "All about"})["id"],
+            "into_id": client.data("/api/labels", "POST", {"name": "Wider"})["id"],
+            "label_id": client.data("/api/labels", "POST", {"name": "Narrow"})["id"],
             "job_id": client.data("/api/jobs")[0]["id"],
             "session_id": client.data("/api/auth/sessions")[0]["id"],
             "undo_id": undo_id,
         }
 
     def everything(self):
-        paths = ("categories", "feeds", "articles", "counts", "jobs", "modules", "auth/me")
+        paths = (
+            "categories",
+            "feeds",
+            "articles",
+            "counts",
+            "jobs",
+            "labels",
+            "highlights",
+            "modules",
+            "auth/me",
+        )
         return [self.client.data(f"/api/{path}") for path in paths]
 
     def value(self, route, name):
         """The user's own value for a parameter that names something."""
         if route.path == "/api/feeds/restore":
             return [self._removed]
+        if route.path.endswith("/file"):
+            return self._pdf_id
         if name == "ids":
-            key = self.ids[{"articles": "article_id", "feeds": "feed_id"}[route.path.split("/")[2]]]
+            key = self.ids[
+                {"articles": "article_id", "feeds": "feed_id", "labels": "label_id"}[route.path.split("/")[2]]
+            ]
             return str(key) if name in route.in_query else [key]
         known = self.ids | {"name": "appearance", "key": "unread"}
         assert name in known, f"Give Owner something for `{name}` of {route} to name."
@@ -128,6 +149,12 @@ class Owner:
                 "email": "a@example.org",
                 "recommendation_email_frequency": "daily",
             },
+            "PATCH /api/highlights/{highlight_id}": {"note": "Noted"},
+            "PATCH /api/labels/{label_id}": {"name": "Renamed"},
+            "POST /api/articles": {"url": self._site.url("/page")},
+            "POST /api/articles/{article_id}/highlights": {"quote": "Pictured"},
+            "POST /api/labels": {"name": "New"},
+            "POST /api/labels/{label_id}/merge": {"into_id": self.ids["into_id"]},
             "POST /api/articles/mark-read": {"filter": "all"},
             "POST /api/auth/login": {"username": self.client.user["username"], "password": PASSWORD},
             "POST /api/auth/register": {

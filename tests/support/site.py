@@ -138,3 +138,34 @@ def outline(url, title=""):
 
 def folder(name, *outlines):
     return f'<outline text="{escape(name)}">{"".join(outlines)}</outline>'
+
+
+def page(title, *paragraphs, extra=""):
+    """An article page, with the clutter that real ones have around it."""
+    filler = "It goes on at some length, as articles do, with a clause here and another there. " * 4
+    body = "".join(f"<p>{text} {filler}</p>" for text in paragraphs or ("First.", "Second."))
+    html = (
+        f'<!doctype html><html lang="en"><head><title>{escape(title)}</title></head><body>'
+        f'<nav><a href="/">Home</a> <a href="/shop">Shop</a></nav>'
+        f"<article><h1>{escape(title)}</h1>{body}{extra}</article><footer>Imprint</footer></body></html>"
+    )
+    return Reply(html, headers={"Content-Type": "text/html; charset=utf-8"})
+
+
+def pdf(text):
+    drawn = f"BT /F1 12 Tf 72 720 Td ({text}) Tj ET"
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        "<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R/Resources<</Font<</F1 5 0 R>>>>>>",
+        f"<</Length {len(drawn)}>>\nstream\n{drawn}\nendstream",
+        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
+    ]
+    document, places = "%PDF-1.4\n", ""
+    for number, body in enumerate(objects, 1):
+        places += f"{len(document):010} 00000 n \n"
+        document += f"{number} 0 obj\n{body}\nendobj\n"
+    table = f"xref\n0 6\n0000000000 65535 f \n{places}trailer\n<</Size 6/Root 1 0 R>>\n"
+    return Reply(
+        f"{document}{table}startxref\n{len(document)}\n%%EOF", headers={"Content-Type": "application/pdf"}
+    )

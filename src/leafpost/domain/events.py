@@ -30,6 +30,8 @@ class MarkedArticle(Struct):
     id: int
     is_read: bool
     is_favorite: bool
+    is_saved: bool
+    is_archived: bool
 
 
 class ArticlesMarked(Event):
@@ -41,6 +43,17 @@ class ArticlesChanged(Event):
     """Too many articles changed to list them."""
 
     subject: ClassVar[str] = "articles.changed"
+
+
+class ArticleUpdated(Event):
+    """Its text, title, labels or highlights changed, or the fetching of its page moved on."""
+
+    subject: ClassVar[str] = "article.updated"
+    id: int
+
+
+class LabelsChanged(Event):
+    subject: ClassVar[str] = "labels.changed"
 
 
 class FeedsChanged(Event):

@@ -1,5 +1,6 @@
-"""Names that people type: of accounts, folders and feeds."""
+"""What people type: names, notes and colours."""
 
+import re
 import unicodedata
 
 from leafpost.domain.errors import InvalidFieldError
@@ -14,6 +15,18 @@ def clean_name(typed: str, field: str = "name", limit: int = NAME_CHARACTERS) ->
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
         raise InvalidFieldError(field, f"The {field} must not hold control characters.")
     return name
+
+
+def clean_text(typed: str, field: str, limit: int) -> str:
+    if len(typed) > limit:
+        raise InvalidFieldError(field, f"The {field} may have at most {limit:,} characters.")
+    return typed.replace("\0", "")  # PostgreSQL cannot store it.
+
+
+def clean_color(typed: str) -> str:
+    if not re.fullmatch(r"#[0-9a-fA-F]{6}", typed):
+        raise InvalidFieldError("color", "A colour is written like #ffeb3b.")
+    return typed.lower()
 
 
 def folded(name: str) -> str:

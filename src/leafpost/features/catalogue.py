@@ -14,15 +14,22 @@ from leafpost.features.feeds.listing import SubscriptionList
 from leafpost.features.feeds.refreshing import Refreshing
 from leafpost.features.feeds.subscribing import Subscribing
 from leafpost.features.feeds.sweeping import Sweeping
+from leafpost.features.highlights.highlights import Highlights
+from leafpost.features.highlights.listing import HighlightList
 from leafpost.features.library.counters import Counters
 from leafpost.features.library.finding import Finder
 from leafpost.features.library.images import ImageProxy
+from leafpost.features.library.labels import Labels
 from leafpost.features.library.lists import Lists
 from leafpost.features.library.mark_all import MarkAll
-from leafpost.features.library.marks import Marks
+from leafpost.features.library.marks import Positions
 from leafpost.features.library.purging import Purging
 from leafpost.features.library.settling import Settling
 from leafpost.features.modules.modules import Modules
+from leafpost.features.saving.changes import Changes
+from leafpost.features.saving.fetching import PageFetching
+from leafpost.features.saving.pages import Pages
+from leafpost.features.saving.saving import Saving
 from leafpost.features.transfer.erasure import Erasure
 from leafpost.features.transfer.opml import OpmlTransfer
 from leafpost.infra.bus import Bus
@@ -49,7 +56,8 @@ class Features:
     lists: Lists
     finder: Finder
     counters: Counters
-    marks: Marks
+    positions: Positions
+    labels: Labels
     mark_all: MarkAll
     settling: Settling
     purging: Purging
@@ -63,6 +71,13 @@ class Features:
     discovery: Discovery
     icons: Icons
     sweeping: Sweeping
+
+    changes: Changes
+    saving: Saving
+    pages: Pages
+    fetching: PageFetching
+    highlights: Highlights
+    highlight_list: HighlightList
 
     opml: OpmlTransfer
     erasure: Erasure

@@ -50,6 +50,8 @@ class PreparedArticle(Struct, array_like=True):
     body_hash: bytes
     body: bytes
     words: Words
+    kind: str = "article"
+    is_page: bool = False
 
 
 def key_of(data: bytes) -> int:

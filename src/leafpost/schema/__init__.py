@@ -1,9 +1,20 @@
 """The tables, a file for each owner, and the migrations. Times are Unix seconds."""
 
-from leafpost.schema import accounts, feeds, infra, library, modules, search
+from leafpost.schema import accounts, feeds, highlights, infra, library, modules, saving, search
 from leafpost.schema.columns import metadata
 
 # The newest migration. Knowing it spares an ordinary start the import of Alembic.
 REVISION = "0001"
 
-__all__ = ["REVISION", "accounts", "feeds", "infra", "library", "metadata", "modules", "search"]
+__all__ = [
+    "REVISION",
+    "accounts",
+    "feeds",
+    "highlights",
+    "infra",
+    "library",
+    "metadata",
+    "modules",
+    "saving",
+    "search",
+]

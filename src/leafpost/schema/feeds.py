@@ -46,6 +46,7 @@ feeds = Table(
     optional_string("last_modified"),
     optional_number("document_hash"),
     Column("posts_per_week", Float, nullable=False, server_default=text("0")),
+    flag("has_stubs"),
     optional_number("mean_gap"),
     optional_number("newest_item_at"),
     optional_number("refresh_hint"),
@@ -76,11 +77,14 @@ subscriptions = Table(
     metadata,
     key(),
     user_reference(),
-    reference("feed_id", "feeds.id", index=True),
+    # With no feed, it is the hidden one on which a user's saved pages hang.
+    reference("feed_id", "feeds.id", nullable=True, index=True),
     reference("category_id", "categories.id", "SET NULL", nullable=True, index=True),
     optional_string("name"),
     optional_string("icon"),
     flag("is_active", True),
+    string("full_text", server_default="auto"),
+    optional_string("selector"),
     # Once unsubscribed, the row stays for as long as it has links, and names their source.
     optional_number("removed_at"),
     number("created_at"),

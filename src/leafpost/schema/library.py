@@ -1,4 +1,16 @@
-from sqlalchemy import Column, ColumnElement, Float, Index, LargeBinary, Table, and_, text
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    Float,
+    ForeignKey,
+    Index,
+    LargeBinary,
+    Table,
+    Text,
+    UniqueConstraint,
+    and_,
+    text,
+)
 
 from leafpost.schema.columns import (
     counter,
@@ -25,7 +37,8 @@ articles = Table(
     "articles",
     metadata,
     key(),
-    reference("feed_id", "feeds.id"),
+    # With no feed the row is a snapshot, and its guid key is the hash of all that it says.
+    reference("feed_id", "feeds.id", nullable=True),
     # With no body the row is a tombstone: only the keys remain, so that the item is not new again.
     reference("body_id", "bodies.id", nullable=True, index=True),
     optional_number("guid_key"),
@@ -35,6 +48,8 @@ articles = Table(
     number("text_key"),
     optional_number("published_at"),
     counter("reading_minutes"),
+    flag("is_page"),
+    string("kind", server_default="article"),
     optional_string("guid"),
     optional_string("url"),
     string("title"),
@@ -55,18 +70,26 @@ links = Table(
     key(),
     user_reference(),
     reference("subscription_id", "subscriptions.id"),
+    # Where the link came from, and what it shows: the same, or a snapshot.
     reference("article_id", "articles.id"),
+    reference("shown_id", "articles.id"),
     # Copied from the subscription and the article, so that a page is one walk along an index.
     optional_number("category_id"),
     number("sort_at"),
     flag("is_read"),
     flag("is_favorite"),
+    optional_number("saved_at"),
+    optional_number("archived_at"),
+    flag("has_own_title"),
+    flag("is_labelled"),
+    counter("highlight_count"),
     # Unsubscribed: out of every list and count, and waiting for Undo or the purge.
     flag("is_hidden"),
     Column("position", Float, nullable=False, server_default=text("0")),
     number("created_at"),
     number("updated_at"),
-    Index("links_by_article", "article_id", "user_id", "is_hidden", "sort_at"),
+    Index("links_by_article", "article_id", "user_id"),
+    Index("links_by_shown", "shown_id", "user_id", "is_hidden", "sort_at"),
     Index("links_by_arrival", "user_id", "id"),
     Index("links_by_subscription", "subscription_id", "is_hidden", "sort_at", "id"),
     sqlite_autoincrement=True,
@@ -77,10 +100,13 @@ VISIBLE = ~links.c.is_hidden
 UNREAD = and_(VISIBLE, ~links.c.is_read)
 READ = and_(VISIBLE, links.c.is_read)
 FAVORITE = and_(VISIBLE, links.c.is_favorite)
+# Such a link is never hidden. Saying so all the same would offer the planner the index of all links.
+SAVED = and_(links.c.saved_at.is_not(None), links.c.archived_at.is_(None))
+ARCHIVED = links.c.archived_at.is_not(None)
 
 
-def _list_index(name: str, condition: ColumnElement[bool], *leading: str) -> Index:
-    columns = [links.c[column] for column in (*leading, "sort_at", "id")]
+def _list_index(name: str, condition: ColumnElement[bool], *leading: str, by: str = "sort_at") -> Index:
+    columns = [links.c[column] for column in (*leading, by, "id")]
     return Index(name, *columns, sqlite_where=condition, postgresql_where=condition)
 
 
@@ -91,3 +117,39 @@ _list_index("links_unread_in_category", UNREAD, "user_id", "category_id")
 _list_index("links_unread_in_subscription", UNREAD, "subscription_id", "is_hidden")
 _list_index("links_read", READ, "user_id")
 _list_index("links_favorite", FAVORITE, "user_id")
+_list_index("links_saved", SAVED, "user_id", by="saved_at")
+_list_index("links_archived", ARCHIVED, "user_id", by="saved_at")
+
+labels = Table(
+    "labels",
+    metadata,
+    key(),
+    user_reference(),
+    string("name"),
+    string("folded_name"),
+    string("color"),
+    string("description"),
+    number("position"),
+    UniqueConstraint("user_id", "folded_name"),
+    sqlite_autoincrement=True,
+)
+
+link_labels = Table(
+    "link_labels",
+    metadata,
+    reference("link_id", "links.id", "CASCADE", primary_key=True),
+    reference("label_id", "labels.id", "CASCADE", primary_key=True),
+    Index("link_labels_by_label", "label_id", "link_id"),
+)
+
+# A saved page's images and PDF, under the addresses that they came from. They are its user's alone.
+link_files = Table(
+    "link_files",
+    metadata,
+    reference("link_id", "links.id", "CASCADE", primary_key=True),
+    number("url_key", primary_key=True),
+    number("user_id"),
+    string("url"),
+    Column("file_hash", Text, ForeignKey("media.hash"), nullable=False, index=True),
+    Index("link_files_by_address", "user_id", "url_key"),
+)

@@ -5,6 +5,7 @@ from functools import partial
 
 from leafpost.domain.clock import DAY, Clock
 from leafpost.features.catalogue import Features
+from leafpost.features.library.snapshots import remove_unused_snapshots
 from leafpost.infra.media import remove_unused_files
 from leafpost.infra.tasks import log_failure
 
@@ -20,6 +21,8 @@ async def keep_house(features: Features, retention_days: int, clock: Clock) -> N
         features.sweeping.unsubscribed,
         features.sweeping.unfollowed_feeds,
         features.sweeping.unlinked_articles,
+        partial(remove_unused_snapshots, features.db),
+        features.pages.forget_old,
         partial(remove_unused_files, features.db, clock()),
         features.db.tidy,
     ]

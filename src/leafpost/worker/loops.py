@@ -11,7 +11,11 @@ _GATHER_SECONDS = 0.1
 
 
 async def repeat(
-    what: str, chore: Callable[[], Awaitable[None]], seconds: float, wake: asyncio.Event | None = None
+    what: str,
+    chore: Callable[[], Awaitable[None]],
+    seconds: float,
+    wake: asyncio.Event | None = None,
+    gather: float = _GATHER_SECONDS,
 ) -> None:
     wake = wake or asyncio.Event()
     while True:
@@ -23,4 +27,4 @@ async def repeat(
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await wake.wait()
-            await asyncio.sleep(_GATHER_SECONDS)
+            await asyncio.sleep(gather)

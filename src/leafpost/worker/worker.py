@@ -62,6 +62,7 @@ async def working(features: Features, retention_days: int, clock: Clock) -> Asyn
         repeat("polling", partial(features.refreshing.poll_due, has_room.set), soon, has_room),
         repeat("resuming jobs", partial(features.jobs.resume_abandoned, job_handlers(features)), soon),
         repeat("outbox delivery", features.outbox.deliver_due, soon, features.outbox.has_news),
+        repeat("fetching pages", features.fetching.fetch_due, soon, features.fetching.has_room, gather=0),
         repeat("fetching icons", features.icons.fetch_due, 10 * MINUTE, has_feeds),
         repeat("merging the search index", partial(merge_index, features.db), 10 * MINUTE, has_articles),
         repeat("housekeeping", partial(keep_house, features, retention_days, clock), HOUR),

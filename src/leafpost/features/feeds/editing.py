@@ -8,19 +8,23 @@ from sqlalchemy import select, update
 from leafpost.domain.clock import DAY, Clock
 from leafpost.domain.errors import InvalidFieldError
 from leafpost.domain.events import FeedsChanged
-from leafpost.domain.names import clean_name
+from leafpost.domain.names import clean_name, clean_text
 from leafpost.domain.protocols import Publisher
+from leafpost.features.feeds.listing import FullText
 from leafpost.features.feeds.moves import Moves
 from leafpost.features.feeds.sources import clean_url, lock_feeds
+from leafpost.features.library.delivery import Delivery
 from leafpost.features.library.selection import check_category
 from leafpost.features.library.settling import Settling
 from leafpost.features.library.values import FeedNotFoundError
+from leafpost.formats.pages.read import check_selector
 from leafpost.infra.db import Connection, Database, among, lock_users
 from leafpost.infra.jobs import Run
 from leafpost.schema.feeds import subscriptions
 
 UNDO_WINDOW = DAY
 _EMOJI_CHARACTERS = 16
+_SELECTOR_CHARACTERS = 500
 
 
 class Edit(Struct):
@@ -28,6 +32,8 @@ class Edit(Struct):
     icon: str | UnsetType | None = UNSET
     category_id: int | UnsetType | None = UNSET
     is_active: bool | UnsetType = UNSET
+    full_text: FullText | UnsetType = UNSET
+    selector: str | UnsetType | None = UNSET
 
     def columns(self) -> dict[str, Any]:
         """Raises if a value is not valid."""
@@ -36,6 +42,8 @@ class Edit(Struct):
             "icon": _clean_icon(self.icon) if isinstance(self.icon, str) else self.icon,
             "category_id": self.category_id,
             "is_active": self.is_active,
+            "full_text": self.full_text,
+            "selector": clean_selector(self.selector) if isinstance(self.selector, str) else self.selector,
         }
         return {column: value for column, value in values.items() if value is not UNSET}
 
@@ -44,10 +52,17 @@ class Editing:
     """Each method passes over stale ids, and fails only if none of them is the user's."""
 
     def __init__(
-        self, db: Database, moves: Moves, settling: Settling, publisher: Publisher, clock: Clock
+        self,
+        db: Database,
+        moves: Moves,
+        delivery: Delivery,
+        settling: Settling,
+        publisher: Publisher,
+        clock: Clock,
     ) -> None:
         self._db = db
         self._moves = moves
+        self._delivery = delivery
         self._settling = settling
         self._publisher = publisher
         self._clock = clock
@@ -86,6 +101,11 @@ class Editing:
             for old in before:
                 if of_removed or (columns.get("is_active") and not old.is_active):
                     self._moves.catch_up(connection, old)
+                if any(
+                    columns.get(name, value) != value
+                    for name, value in (("full_text", old.full_text), ("selector", old.selector))
+                ):
+                    self._delivery.apply_text_options(connection, old)
             unsettled = [
                 old.id
                 for old in before
@@ -94,6 +114,12 @@ class Editing:
             return self._settling.record(connection, user_id, unsettled)
 
         await self._settling.complete(await self._db.write(change))
+
+
+def clean_selector(typed: str) -> str | None:
+    if selector := clean_text(typed, "selector", _SELECTOR_CHARACTERS).strip():
+        check_selector(selector)
+    return selector or None
 
 
 def _clean_icon(typed: str) -> str:

@@ -28,7 +28,7 @@ _DESCRIBE = (
     update(feeds)
     .where(THIS_FEED)
     .values(bound("title", "site_url", "icon_url", "refresh_hint", "document_hash", "warning"))
-    .values(bound("mean_gap", "newest_item_at", "posts_per_week"))
+    .values(bound("mean_gap", "newest_item_at", "posts_per_week", "has_stubs"))
 )
 
 
@@ -86,9 +86,10 @@ class Ingest:
         if not connection.scalar(self._still_mine, feed_id=feed_id):
             raise LeaseLostError
         edited = {change.article_id: change.article for change in changes if change.article_id}
-        update_articles(connection, edited)
+        rewritten = update_articles(connection, edited)
         new = [change.article for change in changes if change.article_id is None]
         ids = [*edited, *insert_articles(connection, feed_id, new)]
+        self._delivery.follow_edits(connection, feed_id, rewritten)
         self._delivery.deliver(connection, feed_id, earlier + ids)
         return ids
 
@@ -106,6 +107,7 @@ class Ingest:
             refresh_hint=document.refresh_seconds,
             document_hash=document_hash,
             warning=document.warning,
+            has_stubs=document.has_stubs,
             mean_gap=rhythm.mean_gap,
             newest_item_at=rhythm.newest_item_at,
             posts_per_week=rhythm.posts_per_week,

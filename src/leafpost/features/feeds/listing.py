@@ -1,6 +1,7 @@
 """A user's subscriptions, as they see them."""
 
 from datetime import datetime
+from typing import Literal
 
 from msgspec import Struct
 from sqlalchemy import bindparam, func, select
@@ -14,6 +15,8 @@ from leafpost.infra.db import Connection, Database, Row, among
 from leafpost.schema.feeds import categories, feeds, subscriptions
 from leafpost.schema.library import VISIBLE, links
 
+FullText = Literal["auto", "always", "never"]
+
 
 class Subscription(Struct):
     id: int
@@ -22,6 +25,8 @@ class Subscription(Struct):
     site_url: str | None
     category: CategoryRef | None
     is_active: bool
+    full_text: FullText
+    selector: str | None
     icon: str | None
     """The user's own: an emoji, or an image's address."""
     favicon_hash: str | None
@@ -49,7 +54,7 @@ IS_OWN = (subscriptions.c.user_id == bindparam("user_id")) & subscriptions.c.rem
 
 _ALL = (
     select(
-        *subscriptions.c["id", "category_id", "is_active", "icon", "created_at"],
+        *subscriptions.c["id", "category_id", "is_active", "full_text", "selector", "icon", "created_at"],
         FEED_NAME.label("name"),
         categories.c.name.label("category_name"),
         *feeds.c["url", "site_url", "icon_hash", "owner_id", "posts_per_week", "warning"],
@@ -115,6 +120,8 @@ def _subscription(row: Row) -> Subscription:
         row.site_url,
         None if row.category_id is None else CategoryRef(row.category_id, row.category_name),
         bool(row.is_active),
+        row.full_text,
+        row.selector,
         row.icon,
         row.icon_hash,
         row.owner_id is not None,

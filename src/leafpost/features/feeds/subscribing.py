@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import UNSET, Struct, UnsetType, structs
 from sqlalchemy import bindparam, insert, select, update
 
 from leafpost.domain.clock import MINUTE, Clock
@@ -13,9 +13,10 @@ from leafpost.domain.names import clean_name
 from leafpost.domain.protocols import Publisher
 from leafpost.features.feeds.checking import Checked, Checker
 from leafpost.features.feeds.discovery import Discovery
+from leafpost.features.feeds.editing import clean_selector
 from leafpost.features.feeds.errors import FeedBusyError, FeedExistsError, FeedFetchError
 from leafpost.features.feeds.health import Health
-from leafpost.features.feeds.listing import IS_OWN
+from leafpost.features.feeds.listing import IS_OWN, FullText
 from leafpost.features.feeds.moves import OF_USER_AND_FEED, Moves
 from leafpost.features.feeds.sources import (
     BY_KEY,
@@ -53,13 +54,13 @@ _OWN = select(subscriptions).where(subscriptions.c.id == bindparam("subscription
 _TITLE = select(feeds.c.title).where(THIS_FEED)
 _INSERT = (
     insert(subscriptions)
-    .values(bound("user_id", "feed_id", "category_id", "name", "created_at"))
+    .values(bound("user_id", "feed_id", "category_id", "name", "full_text", "selector", "created_at"))
     .returning(subscriptions)
 )
 _REVIVE = (
     update(subscriptions)
     .where(subscriptions.c.id == bindparam("subscription_id"))
-    .values(removed_at=None, is_active=True, **bound("category_id", "name"))
+    .values(removed_at=None, is_active=True, **bound("category_id", "name", "full_text", "selector"))
 )
 
 
@@ -68,6 +69,8 @@ class NewSubscription(Struct):
     category_id: int | None = None
     name: str | None = None
     credentials: Credentials | None = None
+    full_text: FullText = "auto"
+    selector: str | None = None
 
 
 class Subscribing:
@@ -101,9 +104,12 @@ class Subscribing:
         even_if_down: bool = False,
         also: Callable[[Connection, LeafpostError | None], None] | None = None,
     ) -> int:
-        """Returns the subscription's id. `also` joins its transaction, and is told if the feed was down."""
+        """Returns its id. `also` joins the transaction, and is told if the feed was down."""
         address = address_of(user_id, new.url, new.credentials)
         name = None if new.name is None else clean_name(new.name)
+        new = structs.replace(
+            new, name=name, selector=(new.selector and clean_selector(new.selector)) or None
+        )
         await self._db.read(check_category, user_id, new.category_id)
         await self._refuse_if_followed(user_id, address, but=None)
         checked = await self._obtain(user_id, address)
@@ -113,7 +119,7 @@ class Subscribing:
 
         def create(connection: Connection) -> tuple[int, Run | None]:
             self._prepare_to_join(connection, user_id, checked.feed_id, address)
-            created = self._create(connection, user_id, checked.feed_id, new.category_id, name)
+            created = self._create(connection, user_id, checked.feed_id, new)
             if also:
                 also(connection, error)
             return created
@@ -201,24 +207,24 @@ class Subscribing:
             self._sources.seal(connection, feed_id, address.credentials)
 
     def _create(
-        self, connection: Connection, user_id: int, feed_id: int, category_id: int | None, name: str | None
+        self, connection: Connection, user_id: int, feed_id: int, new: NewSubscription
     ) -> tuple[int, Run | None]:
         # A name that only repeats the feed's own would stop it from following the feed.
-        if connection.scalar(_TITLE, feed_id=feed_id) == name:
-            name = None
-        check_category(connection, user_id, category_id)
+        name = None if connection.scalar(_TITLE, feed_id=feed_id) == new.name else new.name
+        options = {
+            "category_id": new.category_id,
+            "name": name,
+            "full_text": new.full_text,
+            "selector": new.selector,
+        }
+        check_category(connection, user_id, new.category_id)
         old = connection.first(OF_USER_AND_FEED, user_id=user_id, feed_id=feed_id)
         if old and old.removed_at is None:
             raise FeedExistsError
         if old:
-            connection.run(_REVIVE, subscription_id=old.id, category_id=category_id, name=name)
+            connection.run(_REVIVE, subscription_id=old.id, **options)
         subscription: Row = old or connection.first(
-            _INSERT,
-            user_id=user_id,
-            feed_id=feed_id,
-            category_id=category_id,
-            name=name,
-            created_at=self._clock(),
+            _INSERT, user_id=user_id, feed_id=feed_id, created_at=self._clock(), **options
         )
         self._publisher.publish(connection, user_id, FeedsChanged())
         self._moves.catch_up(connection, subscription)

@@ -27,6 +27,7 @@ class Sweeping:
         """Once Undo is no longer offered."""
         has_hidden_links = exists().where(links.c.subscription_id == subscriptions.c.id, links.c.is_hidden)
         query = select(*subscriptions.c["id", "user_id", "feed_id", "removed_at"]).where(
+            subscriptions.c.feed_id.is_not(None),
             subscriptions.c.removed_at <= self._clock() - UNDO_WINDOW,
             # What is left of the others is kept articles.
             (subscriptions.c.total == 0) | (subscriptions.c.delivered_up_to > 0) | has_hidden_links,
@@ -52,7 +53,7 @@ class Sweeping:
         """They become tombstones, unless the feed still lists them: a new subscriber will want those."""
         query = (
             select(articles.c.feed_id, articles.c.id)
-            .where(articles.c.body_id.is_not(None), IS_UNLINKED)
+            .where(articles.c.feed_id.is_not(None), articles.c.body_id.is_not(None), IS_UNLINKED)
             .order_by(articles.c.feed_id)
         )
         rows = await self._db.scan(lambda connection: connection.all(query))

@@ -23,10 +23,14 @@ _EMPTIED = {
     "enclosures": "[]",
     "summary": "",
     "reading_minutes": 0,
+    "kind": "article",
+    "is_page": False,
 }
 _THESE = among(articles.c.id, "ids")
 _IS_LIVE = articles.c.body_id.is_not(None)
-IS_UNLINKED = ~exists().where(links.c.article_id == articles.c.id)
+IS_UNLINKED = ~exists().where(links.c.article_id == articles.c.id) & ~exists().where(
+    links.c.shown_id == articles.c.id
+)
 
 _KEYS = select(articles.c.id, *articles.c[_KEY_COLUMNS])
 _OF_FEED = _KEYS.where(articles.c.feed_id == bindparam("feed_id"))
@@ -37,7 +41,7 @@ _INSERT = insert(articles).values(bound("feed_id", *_KEY_COLUMNS, *_EMPTIED)).re
 _UPDATE = (
     update(articles).where(articles.c.id == bindparam("article_id")).values(bound(*_KEY_COLUMNS, *_EMPTIED))
 )
-_BODIES_OF = select(articles.c.id, articles.c.body_id).where(_THESE, _IS_LIVE)
+_BEFORE = select(*articles.c["id", "body_id", "title_key", "text_key"]).where(_THESE, _IS_LIVE)
 _UNLINKED = select(articles.c.id, articles.c.body_id).where(_THESE, IS_UNLINKED).with_for_update(of=articles)
 _BURY = update(articles).where(_THESE).values(_EMPTIED)
 _DELETE = delete(articles).where(_THESE)
@@ -68,7 +72,7 @@ def lookalikes(connection: Connection, feed_id: int, items: Iterable[Keys]) -> d
     }
 
 
-def insert_articles(connection: Connection, feed_id: int, new: Sequence[PreparedArticle]) -> list[int]:
+def insert_articles(connection: Connection, feed_id: int | None, new: Sequence[PreparedArticle]) -> list[int]:
     body_ids = _store_bodies(connection, new)
     ids = connection.run_each(
         _INSERT, [_columns(article, body_ids) | {"feed_id": feed_id} for article in new]
@@ -77,11 +81,15 @@ def insert_articles(connection: Connection, feed_id: int, new: Sequence[Prepared
     return ids
 
 
-def update_articles(connection: Connection, edited: Mapping[int, PreparedArticle]) -> None:
-    """A tombstone is filled again, for later subscribers. Those who purged it are not offered it anew."""
+def update_articles(connection: Connection, edited: Mapping[int, PreparedArticle]) -> list[int]:
+    """Returns those whose title or text changed.
+
+    A tombstone is filled again, for later subscribers. Those who purged it are not offered it anew.
+    """
     if not edited:
-        return
-    old_bodies = dict(connection.all(_BODIES_OF, ids=list(edited)))
+        return []
+    before = connection.all(_BEFORE, ids=list(edited))
+    old_bodies = {row.id: row.body_id for row in before}
     body_ids = _store_bodies(connection, edited.values())
     connection.run_each(
         _UPDATE, [_columns(article, body_ids) | {"article_id": key} for key, article in edited.items()]
@@ -89,6 +97,11 @@ def update_articles(connection: Connection, edited: Mapping[int, PreparedArticle
     remove_from_index(connection, list(old_bodies))
     add_to_index(connection, {key: article.words for key, article in edited.items()})
     connection.run(_DELETE_UNUSED_BODIES, ids=list(old_bodies.values()))
+    return [
+        row.id
+        for row in before
+        if (row.title_key, row.text_key) != (edited[row.id].keys.title, edited[row.id].keys.text)
+    ]
 
 
 def discard_unlinked(connection: Connection, ids: list[int], *, leave_tombstones: bool) -> None:
@@ -128,4 +141,6 @@ def _columns(article: PreparedArticle, body_ids: Mapping[bytes, int]) -> dict[st
         "enclosures": article.enclosures_json,
         "summary": article.summary,
         "reading_minutes": article.reading_minutes,
+        "kind": article.kind,
+        "is_page": article.is_page,
     }

@@ -3,10 +3,11 @@
 from collections import defaultdict
 
 from msgspec import Struct
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import bindparam, func, select, update
 
 from leafpost.infra.db import Connection, Database
 from leafpost.schema.feeds import categories, subscriptions
+from leafpost.schema.library import ARCHIVED, SAVED, links
 
 _ADJUST = (
     update(subscriptions)
@@ -22,6 +23,12 @@ _OF_USER = (
 )
 _CATEGORIES = (
     select(categories.c.id).where(categories.c.user_id == bindparam("user_id")).order_by(categories.c.id)
+)
+_SAVED = select(
+    *(
+        select(func.count()).where(links.c.user_id == bindparam("user_id"), state).scalar_subquery()
+        for state in (SAVED, ARCHIVED)
+    )
 )
 
 
@@ -63,6 +70,8 @@ class Counts(Struct):
     unread: int
     read: int
     favorites: int
+    saved: int
+    archived: int
     categories: list[CategoryCount]
     uncategorized: int
     feeds: list[FeedCount]
@@ -90,11 +99,14 @@ def _counts(connection: Connection, user_id: int) -> Counts:
             feeds.append(FeedCount(feed_id, unread))
             if category_id in in_category:
                 in_category[category_id] += unread
+    saved, archived = connection.all(_SAVED, user_id=user_id)[0]
     return Counts(
         everything,
         all_unread,
         everything - all_unread,
         all_favorites,
+        saved,
+        archived,
         [CategoryCount(*pair) for pair in in_category.items()],
         all_unread - sum(in_category.values()),
         feeds,

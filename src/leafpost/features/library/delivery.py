@@ -1,7 +1,7 @@
 """Giving articles to subscribers, so that each story is unread once."""
 
 from bisect import bisect_right
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 
 from sqlalchemy import bindparam, insert, select, update
 
@@ -11,7 +11,7 @@ from leafpost.domain.protocols import Publisher
 from leafpost.features.library.counters import Tally
 from leafpost.features.library.likeness import LIKENESS, item_signs, story_signs
 from leafpost.infra.db import Connection, DrivenJoin, Row, among, bound, lock_users
-from leafpost.schema.feeds import subscriptions
+from leafpost.schema.feeds import feeds, subscriptions
 from leafpost.schema.library import VISIBLE, articles, links
 
 _ARTICLES = (
@@ -20,8 +20,13 @@ _ARTICLES = (
     .order_by(articles.c.id)
 )
 _RECEIVING = subscriptions.c.is_active & subscriptions.c.removed_at.is_(None)
-_SUBSCRIBERS = select(*subscriptions.c["id", "user_id", "category_id", "delivered_up_to"]).where(
-    subscriptions.c.feed_id == bindparam("feed_id"), _RECEIVING
+_SUBSCRIBERS = (
+    select(
+        *subscriptions.c["id", "user_id", "category_id", "delivered_up_to", "full_text", "selector"],
+        feeds.c.has_stubs,
+    )
+    .join_from(subscriptions, feeds)
+    .where(subscriptions.c.feed_id == bindparam("feed_id"), _RECEIVING)
 )
 _ONE_SUBSCRIBER = _SUBSCRIBERS.where(subscriptions.c.id == bindparam("subscription_id"))
 _ALREADY_HAD = (
@@ -32,6 +37,7 @@ _ALREADY_HAD = (
 _INSERT = (
     insert(links)
     .values(bound("user_id", "subscription_id", "article_id", "category_id", "sort_at", "is_read"))
+    .values(shown_id=bindparam("article_id"))
     .values(created_at=bindparam("now"), updated_at=bindparam("now"))
     .returning(links.c.id)
 )
@@ -41,9 +47,21 @@ _NOTE_DELIVERY = (
     .values(bound("delivered_up_to"))
 )
 
+_FOLLOW_EDITS = (
+    update(links)
+    .where(among(links.c.article_id, "ids"), links.c.shown_id != links.c.article_id)
+    .where(links.c.saved_at.is_(None), links.c.highlight_count == 0, ~links.c.has_own_title)
+    .values(shown_id=links.c.article_id)
+    .returning(links.c.id, links.c.subscription_id)
+)
+
+Step = Callable[[Connection, Row, list[int] | None, int], None]
+"""Joins a delivery's transaction. It gets the subscriber, the links (None for those it has) and the time."""
+
 
 class Delivery:
-    def __init__(self, publisher: Publisher, clock: Clock) -> None:
+    def __init__(self, full_text: Step, publisher: Publisher, clock: Clock) -> None:
+        self._full_text = full_text
         self._publisher = publisher
         self._clock = clock
 
@@ -78,6 +96,23 @@ class Delivery:
             if offered[-1].id > subscriber.delivered_up_to:
                 connection.run(_NOTE_DELIVERY, subscription_id=subscriber.id, delivered_up_to=offered[-1].id)
 
+    def follow_edits(self, connection: Connection, feed_id: int, article_ids: list[int]) -> None:
+        """Full text that nobody has pinned gives way to the edited item, and is fetched again."""
+        if article_ids:
+            subscribers = connection.all(_SUBSCRIBERS, feed_id=feed_id)
+            lock_users(connection, (subscriber.user_id for subscriber in subscribers))
+            reset = connection.all(_FOLLOW_EDITS, ids=article_ids)
+            for subscriber in subscribers if reset else ():
+                ids = [row.id for row in reset if row.subscription_id == subscriber.id]
+                self._full_text(connection, subscriber, ids, self._clock())
+
+    def apply_text_options(self, connection: Connection, subscription: Row) -> None:
+        """To the newest articles that the subscription already has."""
+        for subscriber in connection.all(
+            _ONE_SUBSCRIBER, feed_id=subscription.feed_id, subscription_id=subscription.id
+        ):
+            self._full_text(connection, subscriber, None, self._clock())
+
     def _link(self, connection: Connection, subscriber: Row, arrivals: list[tuple[Row, bool]]) -> None:
         if not arrivals:
             return
@@ -97,6 +132,7 @@ class Delivery:
             )
         ids = connection.run_each(_INSERT, rows)
         tally.store(connection)
+        self._full_text(connection, subscriber, ids, now)
         unread = sum(not is_read for _, is_read in arrivals)
         event = ArticlesAdded(subscriber.id, subscriber.category_id, len(ids), unread, ids[-1])
         self._publisher.publish(connection, subscriber.user_id, event)

@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Select, bindparam, func, select
+from sqlalchemy import Select, bindparam, false, func, select, union_all
 
 from leafpost.features.library.cursors import (
     Cursor,
@@ -16,17 +16,20 @@ from leafpost.features.library.cursors import (
 from leafpost.features.library.loading import fields_of, rows_with_bodies
 from leafpost.features.library.selection import NEWEST_ID, Shape, of_links, resolve
 from leafpost.features.library.values import FoundArticle, Pagination, Paging, SearchOrder, Selection
-from leafpost.features.search.matching import matching, parameters_of
+from leafpost.features.search.matching import highlights_matching, matching, parameters_of
 from leafpost.formats.bodies import unpack_body
 from leafpost.formats.search.query import Query, parse_query
 from leafpost.formats.search.relevance import score
 from leafpost.formats.search.snippets import marked, snippet
 from leafpost.infra.db import Connection, Database, DrivenJoin, Row
+from leafpost.schema.highlights import highlights
 from leafpost.schema.library import links
 
 # The databases rank differently. So they only shortlist (title matches, then the newest), and the
 # shortlist is ranked here.
 _SHORTLIST = 200
+
+_ANY_HIGHLIGHT = select(highlights.c.id).where(highlights.c.user_id == bindparam("user_id")).limit(1)
 
 
 class Finder:
@@ -52,8 +55,10 @@ def _search(
     cursor = cursor_of(paging)
     max_id = connection.scalar(NEWEST_ID, user_id=user_id) if selection.max_id is None else selection.max_id
 
+    has_highlights = connection.scalar(_ANY_HIGHLIGHT, user_id=user_id) is not None
+
     def find(after: Cursor | None, offset: int, limit: int) -> list[Row]:
-        statement = _matches(connection.dialect, shape, order, after is not None)
+        statement = _matches(connection.dialect, shape, order, after is not None, has_highlights)
         return connection.all(statement, **parameters, **cursor_parameters(after), offset=offset, limit=limit)
 
     offset, limit = (paging.page - 1) * paging.per_page, paging.per_page + 1
@@ -73,9 +78,10 @@ def _search(
         rows = find(None, 0, 1)  # Past the end, only for the total.
 
     page = rows_with_bodies(connection, user_id, [place.id for place in places[: paging.per_page]])
-    return [_found(row, query) for row in page], pagination(
-        paging, rows[0].total if rows else 0, places, max_id
-    )
+    found = [
+        _found(row, fields, query) for row, fields in zip(page, fields_of(connection, page), strict=True)
+    ]
+    return found, pagination(paging, rows[0].total if rows else 0, places, max_id)
 
 
 def _ranked(connection: Connection, user_id: int, query: Query, ids: list[int]) -> list[int]:
@@ -83,23 +89,29 @@ def _ranked(connection: Connection, user_id: int, query: Query, ids: list[int]) 
     return [row.id for row in sorted(rows, key=lambda row: -score(query, row.title, unpack_body(row.packed)))]
 
 
-def _found(row: Row, query: Query) -> FoundArticle:
+def _found(row: Row, fields: Any, query: Query) -> FoundArticle:
     spans = snippet(unpack_body(row.packed), query) or marked(row.summary, query)
-    return FoundArticle(*fields_of(row), marked_title=marked(row.title, query), snippet=spans)
+    return FoundArticle(*fields, marked_title=marked(row.title, query), snippet=spans)
 
 
 @cache
-def _matches(dialect: str, shape: Shape, order: SearchOrder, has_cursor: bool) -> Select[*tuple[Any, ...]]:
+def _matches(
+    dialect: str, shape: Shape, order: SearchOrder, has_cursor: bool, has_highlights: bool
+) -> Select[*tuple[Any, ...]]:
     """Driven from the index, and gathered once for both the total and the page."""
     index = matching(dialect)
     gathered = (
         select(links.c.id, links.c.sort_at)
-        .select_from(DrivenJoin(index.table, links, links.c.article_id == index.article_id))
+        .select_from(DrivenJoin(index.table, links, links.c.shown_id == index.article_id))
         .where(index.matches, of_links(shape))
     )
     if order == "relevance":
         gathered = gathered.add_columns(index.matches_in_title.label("in_title"))
-    found = gathered.cte("found").prefix_with("MATERIALIZED")
+    found = (
+        (_with_notes(gathered, dialect, shape) if has_highlights else gathered)
+        .cte("found")
+        .prefix_with("MATERIALIZED")
+    )
     total = select(func.count()).select_from(found).correlate(None).scalar_subquery()
     query = select(found.c.id, found.c.sort_at, total.label("total"))
     if has_cursor:
@@ -108,3 +120,13 @@ def _matches(dialect: str, shape: Shape, order: SearchOrder, has_cursor: bool) -
         query = query.order_by(found.c.in_title.desc())
     ordered = query.order_by(*in_order(found.c.sort_at, found.c.id, order == "oldest"))
     return ordered.limit(bindparam("limit")).offset(bindparam("offset"))
+
+
+def _with_notes(in_text: Select[*tuple[Any, ...]], dialect: str, shape: Shape) -> Select[*tuple[Any, ...]]:
+    """Also the articles that match only in a highlight."""
+    noted = select(highlights.c.link_id).where(highlights.c.id.in_(highlights_matching(dialect)))
+    in_notes = select(links.c.id, links.c.sort_at).where(links.c.id.in_(noted), of_links(shape).is_(True))
+    is_ranked = "in_title" in in_text.selected_columns
+    both = union_all(in_text, in_notes.add_columns(false()) if is_ranked else in_notes).subquery()
+    merged: Select[*tuple[Any, ...]] = select(both.c.id, both.c.sort_at).group_by(both.c.id, both.c.sort_at)
+    return merged.add_columns(func.count().filter(both.c.in_title).label("in_title")) if is_ranked else merged

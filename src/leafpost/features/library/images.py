@@ -4,8 +4,10 @@ from urllib.parse import quote
 
 from leafpost.domain.errors import NotFoundError, RemoteError
 from leafpost.domain.limits import IMAGE_BYTES
+from leafpost.features.library.files import kept_file
 from leafpost.formats.images import image_type
 from leafpost.infra.crypto import Signer
+from leafpost.infra.db import Database
 from leafpost.infra.fetch import Fetcher, FetchError
 from leafpost.infra.media import File
 
@@ -18,21 +20,26 @@ class ImageNotFoundError(NotFoundError):
 
 
 class ImageProxy:
-    def __init__(self, fetcher: Fetcher, signer: Signer) -> None:
+    def __init__(self, db: Database, fetcher: Fetcher, signer: Signer) -> None:
+        self._db = db
         self._fetcher = fetcher
         self._signer = signer
 
     def signed_query(self, url: str) -> str:
         return f"url={quote(url, safe='')}&signature={self._signer.sign(url)}"
 
-    async def fetch_signed(self, url: str, signature: str) -> File:
+    async def get_signed(self, user_id: int, url: str, signature: str) -> File:
         if not self._signer.verify(url, signature):
             raise ImageNotFoundError
-        return await self.fetch(url)
+        return await self.get(user_id, url)
 
-    async def fetch(self, url: str | None) -> File:
+    async def get(self, user_id: int, url: str | None) -> File:
+        """The copy that is kept with one of the user's saved pages, or else the publisher's."""
         if url is None:
             raise ImageNotFoundError
+        return await self._db.scan(kept_file, user_id, url) or await self.fetch(url)
+
+    async def fetch(self, url: str) -> File:
         try:
             answer = await self._fetcher.get(url, limit=IMAGE_BYTES, accept=ACCEPT_IMAGES)
         except FetchError as error:

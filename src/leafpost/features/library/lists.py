@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Select, bindparam, func, select
 
+from leafpost.domain.errors import NotFoundError
 from leafpost.features.library.cursors import (
     Cursor,
     cursor_of,
@@ -13,7 +14,8 @@ from leafpost.features.library.cursors import (
     pagination,
     past_cursor,
 )
-from leafpost.features.library.loading import load_articles, load_full_articles
+from leafpost.features.library.files import kept_file
+from leafpost.features.library.loading import load_articles, load_feed_text, load_full_articles
 from leafpost.features.library.selection import (
     COUNTED,
     NEWEST_ID,
@@ -35,6 +37,7 @@ from leafpost.features.library.values import (
     Selection,
 )
 from leafpost.infra.db import Connection, Database, among
+from leafpost.infra.media import File
 from leafpost.schema.feeds import feeds, subscriptions
 from leafpost.schema.library import links
 
@@ -54,7 +57,12 @@ class Lists:
         # No index has the read articles of one feed or folder, nor the feeds in order of quietness.
         is_narrowed = selection.feed_id or selection.category_id or selection.is_uncategorized
         is_by_arrival = selection.after_id is not None or selection.max_id is not None
-        is_slow = order == "quiet" or is_by_arrival or (selection.filter == "read" and is_narrowed)
+        is_slow = (
+            order == "quiet"
+            or is_by_arrival
+            or selection.label_id
+            or (selection.filter == "read" and is_narrowed)
+        )
         run = self._db.scan if is_slow or paging.page * paging.per_page > _SHALLOW_OFFSET else self._db.read
         return await run(_page, user_id, selection, order, paging)
 
@@ -63,6 +71,21 @@ class Lists:
         if not found:
             raise ArticleNotFoundError
         return found[0]
+
+    async def as_in_feed(self, user_id: int, article_id: int) -> FullArticle:
+        """With its feed's text in place of the full page."""
+        article = await self.article(user_id, article_id)
+        if article.has_feed_text:
+            article.content = await self._db.read(load_feed_text, user_id, article_id)
+            article.is_full_page = False
+        return article
+
+    async def file(self, user_id: int, article_id: int) -> File:
+        article = await self.article(user_id, article_id)
+        file = await self._db.scan(kept_file, user_id, article.url or "") if article.kind == "pdf" else None
+        if file is None:
+            raise NotFoundError("This article has no stored file.")
+        return file
 
     async def articles(self, user_id: int, ids: list[int]) -> list[FullArticle]:
         return await self._db.scan(load_full_articles, user_id, ids)
@@ -78,7 +101,7 @@ def _page(
     total = connection.scalar(total_of(shape), **parameters)
     if offset >= total:
         places = []
-    elif order == "quiet":
+    elif order == "quiet" and shape.filter in COUNTED and not shape.has_label:
         places = _quiet_first(connection, resolved, cursor, offset, paging.per_page + 1)
     else:
         places = _walk(connection, resolved, "whole", order == "oldest", cursor, offset, paging.per_page + 1)
@@ -120,10 +143,10 @@ def _walk(
 
 @cache
 def _places(shape: Shape, part: Part, is_oldest_first: bool, has_cursor: bool) -> Select[*tuple[Any, ...]]:
-    query = select(links.c.sort_at, links.c.id).where(_of_part(shape, part))
+    query = select(shape.sort_at, links.c.id).where(_of_part(shape, part))
     if has_cursor:
-        query = query.where(past_cursor(links.c.sort_at, links.c.id, is_oldest_first))
-    ordered = query.order_by(*in_order(links.c.sort_at, links.c.id, is_oldest_first))
+        query = query.where(past_cursor(shape.sort_at, links.c.id, is_oldest_first))
+    ordered = query.order_by(*in_order(shape.sort_at, links.c.id, is_oldest_first))
     return ordered.limit(bindparam("limit")).offset(bindparam("offset"))
 
 

@@ -1,17 +1,20 @@
 """From link ids to articles."""
 
+from collections import defaultdict
 from typing import Any
 
 import msgspec
 from sqlalchemy import bindparam, func, select
 
-from leafpost.domain.clock import moment
-from leafpost.features.library.values import Article, CategoryRef, FeedRef, FullArticle
+from leafpost.domain.clock import moment, optional_moment
+from leafpost.features.library.values import Article, CategoryRef, FeedRef, FullArticle, Highlight
 from leafpost.formats.bodies import unpack_body
 from leafpost.formats.feeds.model import Enclosure
 from leafpost.infra.db import Connection, Row, among
 from leafpost.schema.feeds import categories, feeds, subscriptions
-from leafpost.schema.library import VISIBLE, articles, bodies, links
+from leafpost.schema.highlights import highlights
+from leafpost.schema.library import VISIBLE, articles, bodies, labels, link_labels, links
+from leafpost.schema.saving import page_fetches
 
 FEED_NAME = func.coalesce(subscriptions.c.name, func.nullif(feeds.c.title, ""), feeds.c.host)
 
@@ -20,22 +23,38 @@ OWN_LINKS = among(links.c.id, "ids") & (links.c.user_id + 0 == bindparam("user_i
 
 _LISTED = (
     select(
-        *links.c["id", "sort_at", "created_at", "is_read", "is_favorite", "position", "subscription_id"],
+        *links.c["id", "sort_at", "created_at", "updated_at", "position", "subscription_id"],
+        *links.c["is_read", "is_favorite", "saved_at", "archived_at", "is_labelled", "highlight_count"],
         *articles.c["title", "url", "author", "published_at", "summary", "tags", "image_url"],
-        *articles.c["reading_minutes", "language", "enclosures"],
+        *articles.c["reading_minutes", "language", "enclosures", "kind", "is_page"],
         FEED_NAME.label("feed_name"),
         categories.c.id.label("category_id"),
         categories.c.name.label("category_name"),
+        page_fetches.c.is_asked.label("awaits_page"),
+        page_fetches.c.error.label("page_error"),
     )
     .select_from(
-        links.join(articles)
+        links.join(articles, articles.c.id == links.c.shown_id)
         .join(subscriptions, subscriptions.c.id == links.c.subscription_id)
-        .join(feeds, feeds.c.id == subscriptions.c.feed_id)
+        .outerjoin(feeds, feeds.c.id == subscriptions.c.feed_id)
         .outerjoin(categories, categories.c.id == links.c.category_id)
+        .outerjoin(page_fetches, page_fetches.c.id == links.c.id)
     )
     .where(OWN_LINKS)
 )
 _WITH_BODY = _LISTED.add_columns(bodies.c.packed).join(bodies, bodies.c.id == articles.c.body_id)
+_FEED_TEXT = (
+    select(bodies.c.packed)
+    .select_from(links.join(articles, articles.c.id == links.c.article_id).join(bodies))
+    .where(OWN_LINKS, articles.c.feed_id.is_not(None))
+)
+_LABELS = (
+    select(link_labels.c.link_id, labels.c.name)
+    .join_from(link_labels, labels)
+    .where(among(link_labels.c.link_id, "ids"))
+    .order_by(labels.c.position, labels.c.id)
+)
+_HIGHLIGHTS = select(highlights).where(among(highlights.c.link_id, "ids")).order_by(highlights.c.id)
 
 _tags = msgspec.json.Decoder(list[str]).decode
 _enclosures = msgspec.json.Decoder(list[Enclosure]).decode
@@ -43,42 +62,95 @@ _enclosures = msgspec.json.Decoder(list[Enclosure]).decode
 
 def load_articles(connection: Connection, user_id: int, ids: list[int]) -> list[Article]:
     """In the order of the ids. Another user's, or a stale one, is left out."""
-    return [
-        Article(*fields_of(row)) for row in _in_order(connection.all(_LISTED, user_id=user_id, ids=ids), ids)
-    ]
+    rows = _in_order(connection.all(_LISTED, user_id=user_id, ids=ids), ids)
+    return [Article(*fields) for fields in fields_of(connection, rows)]
 
 
 def load_full_articles(connection: Connection, user_id: int, ids: list[int]) -> list[FullArticle]:
+    rows = rows_with_bodies(connection, user_id, ids)
+    marked: defaultdict[int, list[Highlight]] = defaultdict(list)
+    if highlighted := [row.id for row in rows if row.highlight_count]:
+        for row in connection.all(_HIGHLIGHTS, ids=highlighted):
+            marked[row.link_id].append(highlight_of(row))
     return [
-        FullArticle(*fields_of(row), content=unpack_body(row.packed))
-        for row in rows_with_bodies(connection, user_id, ids)
+        FullArticle(
+            *fields,
+            content=unpack_body(row.packed),
+            is_full_page=bool(row.is_page),
+            has_feed_text=bool(row.is_page) and row.feed_name is not None,
+            highlights=marked[row.id],
+        )
+        for row, fields in zip(rows, fields_of(connection, rows), strict=True)
     ]
+
+
+def load_feed_text(connection: Connection, user_id: int, link_id: int) -> str:
+    packed = connection.scalar(_FEED_TEXT, user_id=user_id, ids=[link_id])
+    return unpack_body(packed) if packed else ""
 
 
 def rows_with_bodies(connection: Connection, user_id: int, ids: list[int]) -> list[Row]:
     return _in_order(connection.all(_WITH_BODY, user_id=user_id, ids=ids), ids)
 
 
-def fields_of(row: Row) -> Any:
-    category = None if row.category_id is None else CategoryRef(row.category_id, row.category_name)
+def fields_of(connection: Connection, rows: list[Row]) -> list[Any]:
+    """For each row, the fields of an Article in order."""
+    names: defaultdict[int, list[str]] = defaultdict(list)
+    if labelled := [row.id for row in rows if row.is_labelled]:
+        for link_id, name in connection.all(_LABELS, ids=labelled):
+            names[link_id].append(name)
+    return [_fields(row, names[row.id]) for row in rows]
+
+
+def highlight_of(row: Row) -> Highlight:
+    return Highlight(
+        row.id,
+        row.link_id,
+        row.quote,
+        row.prefix,
+        row.suffix,
+        row.note,
+        row.color,
+        msgspec.json.decode(row.ranges) if row.ranges else [],
+        moment(row.created_at),
+        moment(row.updated_at),
+    )
+
+
+def _fields(row: Row, label_names: list[str]) -> tuple[Any, ...]:
+    feed, published_at = None, row.published_at
+    if row.feed_name is not None:
+        category = None if row.category_id is None else CategoryRef(row.category_id, row.category_name)
+        feed = FeedRef(row.subscription_id, row.feed_name, category)
+        # The date by which the list is sorted: never after the discovery, and unmoved by edits.
+        published_at = None if published_at is None else row.sort_at
     return (
         row.id,
         row.title,
         row.url,
         row.author,
-        # The date by which the list is sorted: never after the discovery, and unmoved by edits.
-        None if row.published_at is None else moment(row.sort_at),
+        optional_moment(published_at),
         moment(row.created_at),
+        moment(row.updated_at),
         row.summary,
         _tags(row.tags),
         row.image_url,
         bool(row.is_read),
         bool(row.is_favorite),
+        row.saved_at is not None,
+        row.archived_at is not None,
+        optional_moment(row.saved_at),
+        optional_moment(row.archived_at),
+        label_names,
+        row.highlight_count,
+        row.kind,
+        ("failed" if row.page_error else "pending") if row.awaits_page else None,
+        row.page_error if row.awaits_page else None,
         row.reading_minutes,
         row.position,
         row.language,
         _enclosures(row.enclosures),
-        FeedRef(row.subscription_id, row.feed_name, category),
+        feed,
     )
 
 

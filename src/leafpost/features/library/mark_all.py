@@ -11,7 +11,7 @@ from leafpost.domain.errors import ConflictError, InvalidFieldError
 from leafpost.domain.events import ArticlesChanged
 from leafpost.domain.protocols import Publisher
 from leafpost.features.library.cursors import Cursor, cursor_parameters, in_order, past_cursor
-from leafpost.features.library.marks import store_marks
+from leafpost.features.library.marks import Marks, store_marks
 from leafpost.features.library.selection import NEWEST_ID, Shape, of_listed_links, resolve
 from leafpost.features.library.values import Selection
 from leafpost.infra.db import Connection, Database
@@ -55,7 +55,7 @@ class MarkAll:
             newest = connection.scalar(NEWEST_ID, user_id=user_id)
             fixed = structs.replace(
                 selection,
-                filter="favorites" if selection.filter == "favorites" else "unread",
+                filter="unread" if selection.filter == "all" else selection.filter,
                 max_id=newest if selection.max_id is None else min(newest, selection.max_id),
             )
             return self._jobs.create(connection, user_id, MARK_ALL, fixed)
@@ -92,7 +92,9 @@ class MarkAll:
         rows = connection.all(
             _next(shape, old.cursor is not None), **parameters, **cursor_parameters(old.cursor)
         )
-        _, changed = store_marks(connection, run.user_id, [row.id for row in rows], True, None, self._clock())
+        changed = store_marks(
+            connection, run.user_id, [row.id for row in rows], Marks(is_read=True), self._clock()
+        ).changed
         new = _Progress(
             old.chunks + 1, old.changed + len(changed), Cursor(0, *rows[-1]) if rows else old.cursor
         )
@@ -110,7 +112,7 @@ class MarkAll:
     ) -> None:
         # Each chunk is undone once, so a repeated Undo leaves alone what was read since.
         if self._jobs.remove_line(connection, marking_id, position):
-            _, changed = store_marks(connection, run.user_id, ids, False, None, self._clock())
+            changed = store_marks(connection, run.user_id, ids, Marks(is_read=False), self._clock()).changed
             self._jobs.advance(connection, run, len(changed))
 
 

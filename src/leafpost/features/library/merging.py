@@ -19,7 +19,7 @@ _OF_SUBSCRIPTION = (
         *links.c["is_read", "is_favorite", "is_hidden"],
         IS_KEPT.label("is_kept"),
     )
-    .join_from(links, articles)
+    .join_from(links, articles, articles.c.id == links.c.article_id)
     .where(links.c.subscription_id == bindparam("of"))
 )
 _MOVE = update(links).where(links.c.subscription_id == bindparam("of")).values(bound("subscription_id"))

@@ -6,12 +6,16 @@ from leafpost.domain.events import ArticlesChanged
 from leafpost.domain.protocols import Publisher
 from leafpost.features.library.counters import Tally
 from leafpost.features.library.selection import IS_KEPT
+from leafpost.features.search.index import remove_highlights_from_index
 from leafpost.infra.db import Connection, Database, among, lock_users
 from leafpost.schema.accounts import users
 from leafpost.schema.feeds import subscriptions
+from leafpost.schema.highlights import highlights
 from leafpost.schema.library import READ, links
 
 _CHUNK = 250
+
+_HIGHLIGHTS = select(highlights.c.id, highlights.c.link_id).where(among(highlights.c.link_id, "ids"))
 
 
 class Purging:
@@ -61,9 +65,13 @@ def delete_links(
         among(links.c.id, "ids"), *(condition.is_not(False) for condition in if_still)
     )
     tally = Tally()
-    for row in connection.all(
-        statement.returning(*links.c["subscription_id", "is_read", "is_favorite", "is_hidden"]), ids=ids
-    ):
+    noted = connection.all(_HIGHLIGHTS, ids=ids)
+    gone = connection.all(
+        statement.returning(*links.c["id", "subscription_id", "is_read", "is_favorite", "is_hidden"]), ids=ids
+    )
+    gone_ids = {row.id for row in gone}
+    remove_highlights_from_index(connection, [row.id for row in noted if row.link_id in gone_ids])
+    for row in gone:
         if not row.is_hidden:
             tally.remove(row.subscription_id, row.is_read, row.is_favorite)
     tally.store(connection)

@@ -5,21 +5,41 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import BigInteger, ColumnElement, Select, and_, bindparam, cast, func, or_, select
 
-from leafpost.features.library.values import CategoryNotFoundError, FeedNotFoundError, Filter, Selection
+from leafpost.features.library.values import (
+    CategoryNotFoundError,
+    FeedNotFoundError,
+    Filter,
+    LabelNotFoundError,
+    Selection,
+)
 from leafpost.infra.db import Connection
 from leafpost.schema.feeds import categories, subscriptions
-from leafpost.schema.library import FAVORITE, READ, UNREAD, VISIBLE, links
+from leafpost.schema.library import (
+    ARCHIVED,
+    FAVORITE,
+    READ,
+    SAVED,
+    UNREAD,
+    VISIBLE,
+    labels,
+    link_labels,
+    links,
+)
 
 Place = Literal["everywhere", "feed", "category", "uncategorized"]
 
 # What retention and unsubscribing leave alone.
-IS_KEPT: ColumnElement[bool] = links.c.is_favorite
+IS_KEPT = or_(
+    links.c.is_favorite, links.c.saved_at.is_not(None), links.c.is_labelled, links.c.highlight_count > 0
+)
 
 _IN_STATE: dict[Filter, ColumnElement[bool]] = {
     "all": VISIBLE,
     "unread": UNREAD,
     "read": READ,
     "favorites": FAVORITE,
+    "saved": SAVED,
+    "archived": ARCHIVED,
 }
 COUNTED: dict[Filter, ColumnElement[int]] = {
     "all": subscriptions.c.total,
@@ -34,6 +54,12 @@ _OWN_FEED = select(subscriptions.c.id, subscriptions.c.category_id).where(
 _OWN_CATEGORY = select(categories.c.id).where(
     categories.c.id == bindparam("category_id"), categories.c.user_id == bindparam("user_id")
 )
+_OWN_LABEL = select(labels.c.id).where(
+    labels.c.id == bindparam("label_id"), labels.c.user_id == bindparam("user_id")
+)
+_HAS_LABEL = links.c.id.in_(
+    select(link_labels.c.link_id).where(link_labels.c.label_id == bindparam("label_id"))
+)
 NEWEST_ID = select(func.coalesce(func.max(links.c.id), 0)).where(links.c.user_id == bindparam("user_id"))
 
 
@@ -45,6 +71,16 @@ class Shape(NamedTuple):
     has_max_id: bool
     has_after_id: bool
     has_age: bool
+    has_label: bool
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether the subscriptions' counters give its total."""
+        return self.filter in COUNTED and not (self.has_after_id or self.has_age or self.has_label)
+
+    @property
+    def sort_at(self) -> ColumnElement[int]:
+        return links.c.saved_at if self.filter in ("saved", "archived") else links.c.sort_at
 
 
 class Resolved(NamedTuple):
@@ -59,9 +95,15 @@ def check_category(connection: Connection, user_id: int, category_id: int | None
         raise CategoryNotFoundError
 
 
+def check_label(connection: Connection, user_id: int, label_id: int | None) -> None:
+    if label_id is not None and not connection.scalar(_OWN_LABEL, user_id=user_id, label_id=label_id):
+        raise LabelNotFoundError
+
+
 def resolve(connection: Connection, user_id: int, selection: Selection) -> Resolved:
     """Also checks that the feed and the category are the user's."""
     check_category(connection, user_id, selection.category_id)
+    check_label(connection, user_id, selection.label_id)
     feed_id = selection.feed_id
     place: Place = "everywhere"
     if selection.is_uncategorized or selection.category_id is not None:
@@ -77,7 +119,10 @@ def resolve(connection: Connection, user_id: int, selection: Selection) -> Resol
         Shape(
             selection.filter,
             place,
-            *(bound is not None for bound in (selection.max_id, selection.after_id, selection.older_than)),
+            *(
+                bound is not None
+                for bound in (selection.max_id, selection.after_id, selection.older_than, selection.label_id)
+            ),
         ),
         {
             "user_id": user_id,
@@ -86,6 +131,7 @@ def resolve(connection: Connection, user_id: int, selection: Selection) -> Resol
             "max_id": selection.max_id,
             "arrived_after": selection.after_id,
             "older_than": selection.older_than,
+            "label_id": selection.label_id,
         },
     )
 
@@ -108,14 +154,20 @@ def of_links(shape: Shape, *, by_user: bool = True) -> ColumnElement[bool]:
         conditions.append(links.c.id + 0 > bindparam("arrived_after"))
     if shape.has_age:
         conditions.append(links.c.sort_at < bindparam("older_than"))
+    if shape.has_label:
+        conditions.append(_HAS_LABEL)
     return and_(*conditions)
 
 
 def of_listed_links(shape: Shape) -> ColumnElement[bool]:
     if shape.has_after_id:
         return _of_arrivals(shape._replace(has_after_id=False), after="arrived_after")
-    # Favourites are few, so their own index is the best way in even within one feed.
-    return of_links(shape, by_user=shape.place != "feed" or shape.filter == "favorites")
+    if shape.has_label:
+        return and_(_HAS_LABEL, of_links(shape._replace(has_label=False)).is_(True))
+    # Favourites and saved pages are few, so their own index is the best way in even within one feed.
+    return of_links(
+        shape, by_user=shape.place != "feed" or shape.filter in ("favorites", "saved", "archived")
+    )
 
 
 def _of_arrivals(shape: Shape, after: str) -> ColumnElement[bool]:
@@ -137,7 +189,7 @@ def of_subscriptions(place: Place) -> ColumnElement[bool]:
 
 @cache
 def total_of(shape: Shape) -> Select[*tuple[Any, ...]]:
-    if shape.has_after_id or shape.has_age:
+    if not shape.is_counted:
         return select(func.count()).where(of_listed_links(shape))
     total: ColumnElement[int] = cast(func.coalesce(func.sum(COUNTED[shape.filter]), 0), BigInteger)
     if shape.has_max_id:

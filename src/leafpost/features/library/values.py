@@ -1,15 +1,16 @@
 """What the library gives and takes."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from leafpost.domain.errors import NotFoundError
 from leafpost.formats.feeds.model import Enclosure
+from leafpost.formats.pages.model import Kind
 from leafpost.formats.search.snippets import Span
 
-Filter = Literal["all", "unread", "read", "favorites"]
+Filter = Literal["all", "unread", "read", "favorites", "saved", "archived"]
 Order = Literal["newest", "oldest", "quiet"]
 SearchOrder = Literal["newest", "oldest", "relevance"]
 
@@ -34,11 +35,21 @@ class Article(Struct):
     author: str | None
     published_at: datetime | None
     discovered_at: datetime
+    updated_at: datetime
     summary: str
     tags: list[str]
     image_url: str | None
     is_read: bool
     is_favorite: bool
+    is_saved: bool
+    is_archived: bool
+    saved_at: datetime | None
+    archived_at: datetime | None
+    labels: list[str]
+    highlight_count: int
+    kind: Kind
+    page_status: Literal["pending", "failed"] | None
+    page_error: str | None
     reading_minutes: int
     position: float
     language: str | None
@@ -46,8 +57,26 @@ class Article(Struct):
     feed: FeedRef | None
 
 
+class Highlight(Struct):
+    id: int
+    article_id: int
+    quote: str
+    """Empty for a note on the whole article."""
+    prefix: str
+    suffix: str
+    note: str
+    color: str
+    ranges: list[dict[str, Any]]
+    """Another app's own anchor, kept for it."""
+    created_at: datetime
+    updated_at: datetime
+
+
 class FullArticle(Article, kw_only=True):
     content: str
+    is_full_page: bool
+    has_feed_text: bool
+    highlights: list[Highlight]
 
 
 class FoundArticle(Article, kw_only=True):
@@ -65,6 +94,7 @@ class Selection(Struct, frozen=True):
     max_id: int | None = None
     after_id: int | None = None
     older_than: int | None = None
+    label_id: int | None = None
 
 
 class Paging(Struct, frozen=True):
@@ -93,6 +123,11 @@ class ArticleNotFoundError(NotFoundError):
 class FeedNotFoundError(NotFoundError):
     code = "FEED_NOT_FOUND"
     message = "There is no such feed."
+
+
+class LabelNotFoundError(NotFoundError):
+    code = "LABEL_NOT_FOUND"
+    message = "There is no such label."
 
 
 class CategoryNotFoundError(NotFoundError):

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from sqlalchemy import delete, func, insert, select
 
 from leafpost.formats.articles import Words
+from leafpost.formats.search.words import index_words
 from leafpost.infra.db import Connection, Database, PerDialect, among, bound
 from leafpost.schema.search import postgresql_index, sqlite_index
 
@@ -38,6 +39,15 @@ def add_to_index(connection: Connection, words: Mapping[int, Words]) -> None:
 def remove_from_index(connection: Connection, article_ids: list[int]) -> None:
     if article_ids:
         connection.run(_REMOVE, ids=article_ids)
+
+
+def index_highlight(connection: Connection, highlight_id: int, quote: str, note: str) -> None:
+    """Highlights share the index, under their ids negated."""
+    add_to_index(connection, {-highlight_id: Words(index_words(note), "", index_words(quote))})
+
+
+def remove_highlights_from_index(connection: Connection, highlight_ids: list[int]) -> None:
+    remove_from_index(connection, [-key for key in highlight_ids])
 
 
 async def merge_index(db: Database) -> None:

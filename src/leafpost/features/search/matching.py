@@ -3,7 +3,7 @@
 from typing import Any
 
 from msgspec import Struct
-from sqlalchemy import ColumnElement, FromClause, Text, all_, and_, bindparam, cast, select
+from sqlalchemy import ColumnElement, FromClause, Select, Text, all_, and_, bindparam, cast, select
 from sqlalchemy.dialects.postgresql import ARRAY, TSQUERY
 
 from leafpost.formats.search.query import Query, Term
@@ -37,6 +37,11 @@ def matching(dialect: str) -> Matching:
         matches,
         index.title.like(all_(bindparam("in_title", type_=ARRAY(Text)))),
     )
+
+
+def highlights_matching(dialect: str) -> Select[int]:
+    index = matching(dialect)
+    return select(-index.article_id).where(index.matches, index.article_id < 0).correlate(None)
 
 
 def parameters_of(query: Query, dialect: str) -> dict[str, Any]:

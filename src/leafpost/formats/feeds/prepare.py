@@ -1,5 +1,6 @@
 """From a fetched document to articles. This is what the process pool runs."""
 
+import re
 from collections import Counter
 from typing import Any
 
@@ -12,6 +13,9 @@ from leafpost.formats.html.stored import excerpt, text_of
 from leafpost.formats.urls import guid_identity, link_identity
 
 _PREVIEWED_ITEMS = 5
+_STUB_SHARE = 0.7
+_STUB_CHARACTERS, _STUB_MARKUP, _CAPTION_CHARACTERS = 600, 3_000, 60
+_TAG = re.compile(r"<[^<>]*>")
 
 
 class PreparedItem(Struct, array_like=True):
@@ -30,6 +34,8 @@ class PreparedFeed(Struct):
     refresh_seconds: int | None
     items: list[PreparedItem]
     warning: str | None
+    has_stubs: bool
+    """Most items only point to their page."""
 
 
 def prepare_feed(data: bytes, url: str, content_type: str | None, known: frozenset[int]) -> PreparedFeed:
@@ -57,7 +63,10 @@ def prepare_feed(data: bytes, url: str, content_type: str | None, known: frozens
         items.append(
             PreparedItem(fingerprint, item.published_at, bool(link) and link_uses[link] == 1, article)
         )
-    return PreparedFeed(feed.title, feed.site_url, feed.icon_url, feed.refresh_seconds, items, feed.warning)
+    has_stubs = sum(map(_is_stub, distinct.values())) > _STUB_SHARE * len(distinct)
+    return PreparedFeed(
+        feed.title, feed.site_url, feed.icon_url, feed.refresh_seconds, items, feed.warning, has_stubs
+    )
 
 
 def preview_feed(data: bytes, url: str, content_type: str | None) -> Feed:
@@ -76,6 +85,21 @@ def preview_feed(data: bytes, url: str, content_type: str | None) -> Feed:
         for item in feed.items[:_PREVIEWED_ITEMS]
     ]
     return structs.replace(feed, items=items)
+
+
+def _is_stub(item: Item) -> bool:
+    """Short posts without a title, episodes, videos and comics are short, but whole."""
+    if not item.url or not item.title or len(item.content) > _STUB_MARKUP:
+        return False
+    if any(file.mime_type.startswith(("audio", "video")) for file in item.enclosures):
+        return False
+    length = len(_TAG.sub("", item.content).strip())
+    is_whole = "data-embed" in item.content or "<iframe" in item.content
+    return (
+        length < _STUB_CHARACTERS
+        and not is_whole
+        and not ("<img" in item.content and length < _CAPTION_CHARACTERS)
+    )
 
 
 def _is_blank(item: Item) -> bool:

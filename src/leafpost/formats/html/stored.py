@@ -87,3 +87,16 @@ def with_images(html: str, rewrite: Callable[[str], str]) -> str:
         return write_tag(name, attributes)
 
     return _WITH_IMAGES.sub(rewritten, html)
+
+
+def with_one_source_each(html: str) -> str:
+    """Drop the other sizes and formats that images offer."""
+
+    def reduced(tag: re.Match[str]) -> str:
+        attributes = read_attributes(tag[2])
+        if "srcset" not in attributes or (tag[1] == "img" and "src" not in attributes):
+            return tag[0]
+        kept = {name: value for name, value in attributes.items() if name not in ("srcset", "sizes")}
+        return write_tag(tag[1], kept) if "src" in kept else ""
+
+    return _WITH_IMAGES.sub(reduced, html) if "srcset" in html else html

@@ -25,7 +25,9 @@ from leafpost.web.api.images import with_proxied_images
 from leafpost.web.dialect import Routes
 from leafpost.web.request import LARGEST_ID, PathId, QueryId, Request
 
-Bound = Annotated[int | None, QueryParameter(ge=0, le=LARGEST_ID)]
+Bound = Annotated[int | None, QueryParameter(ge=0, le=LARGEST_ID, schema_extra={"minimum": 0})]
+PageNumber = Annotated[int, QueryParameter(ge=1, le=10_000_000)]
+PerPage = Annotated[int, QueryParameter(schema_extra={"enum": list(get_args(PageSize))})]
 
 
 class Listing(NamedTuple):
@@ -39,23 +41,34 @@ def is_uncategorized(category: str | None, category_id: int | None) -> bool:
     return category is not None
 
 
+def paging_of(page: int, per_page: int, cursor: str | None) -> Paging:
+    if per_page not in get_args(PageSize):
+        raise InvalidFieldError("per_page", "A page holds 10, 25, 50 or 100 items.")
+    return Paging(per_page, page, cursor)
+
+
 async def _listing(
     filter: FromQuery[Filter] = "all",  # noqa: A002
     feed_id: QueryId = None,
     category_id: QueryId = None,
     category: FromQuery[Literal["uncategorized"] | None] = None,
+    label_id: QueryId = None,
     max_id: Bound = None,
     after_id: Bound = None,
-    page: Annotated[int, QueryParameter(ge=1, le=10_000_000)] = 1,
-    per_page: Annotated[int, QueryParameter(schema_extra={"enum": list(get_args(PageSize))})] = 25,
+    page: PageNumber = 1,
+    per_page: PerPage = 25,
     cursor: FromQuery[str | None] = None,
 ) -> Listing:
-    if per_page not in get_args(PageSize):
-        raise InvalidFieldError("per_page", "A page holds 10, 25, 50 or 100 articles.")
     selection = Selection(
-        filter, feed_id, category_id, is_uncategorized(category, category_id), max_id, after_id
+        filter,
+        feed_id,
+        category_id,
+        is_uncategorized(category, category_id),
+        max_id,
+        after_id,
+        label_id=label_id,
     )
-    return Listing(selection, Paging(per_page, page, cursor))
+    return Listing(selection, paging_of(page, per_page, cursor))
 
 
 _LISTING = {"listing": Provide(_listing)}
@@ -95,8 +108,12 @@ def article_routes(features: Features) -> Routes:
         return Data([with_proxied_images(images, article) for article in found])
 
     @get("/api/articles/{article_id:int}")
-    async def get_article(request: Request, article_id: PathId) -> Data[FullArticle]:
-        return Data(with_proxied_images(images, await lists.article(request.user_id, article_id)))
+    async def get_article(
+        request: Request, article_id: PathId, text: FromQuery[Literal["feed"] | None] = None
+    ) -> Data[FullArticle]:
+        """With `text=feed`, the content is the feed's own text even if the full page has been fetched."""
+        load = lists.as_in_feed if text else lists.article
+        return Data(with_proxied_images(images, await load(request.user_id, article_id)))
 
     @get("/api/counts")
     async def get_counts(request: Request) -> Data[Counts]:

@@ -12,10 +12,13 @@ from leafpost.web.api.categories import category_routes
 from leafpost.web.api.envelopes import Failure, Problem
 from leafpost.web.api.events import LiveEvents, event_routes
 from leafpost.web.api.feeds import feed_routes
+from leafpost.web.api.highlights import highlight_routes
 from leafpost.web.api.images import image_routes
+from leafpost.web.api.labels import label_routes
 from leafpost.web.api.marks import mark_routes
 from leafpost.web.api.openapi import openapi_routes
 from leafpost.web.api.refreshing import refresh_routes
+from leafpost.web.api.saving import saving_routes
 from leafpost.web.api.settings import settings_routes
 from leafpost.web.api.transfer import transfer_routes
 from leafpost.web.dialect import Dialect, Routes
@@ -50,6 +53,7 @@ class Api(Dialect):
         groups = (
             *(auth_routes, settings_routes, category_routes, feed_routes, refresh_routes),
             *(article_routes, mark_routes, image_routes, transfer_routes),
+            *(saving_routes, label_routes, highlight_routes),
         )
         routes = [route for group in groups for route in group(self._features)]
         return [*routes, *event_routes(self._live), *openapi_routes(self.public)]

@@ -10,7 +10,15 @@ from litestar.params import QueryParameter
 from litestar.response import Stream
 
 from leafpost.domain.errors import UnavailableError
-from leafpost.domain.events import ArticlesChanged, FeedsChanged, JobProgress, ModuleChanged, StoredEvent
+from leafpost.domain.events import (
+    ArticlesChanged,
+    ArticleUpdated,
+    FeedsChanged,
+    JobProgress,
+    LabelsChanged,
+    ModuleChanged,
+    StoredEvent,
+)
 from leafpost.features.accounts.tokens import Caller, Tokens
 from leafpost.features.library.counters import Counters
 from leafpost.infra.bus import Bus
@@ -23,8 +31,13 @@ _HEARTBEAT_SECONDS = 20
 _BETWEEN_BATCHES_SECONDS = 0.2
 # Litestar drops a bound of 0 from the description.
 _EVENT_ID = QueryParameter(ge=0, le=10**18, schema_extra={"minimum": 0})
-_LEAVE_COUNTS_ALONE = {JobProgress.subject, ModuleChanged.subject}
-_SAY_NOTHING_MORE_TWICE = {FeedsChanged.subject, ArticlesChanged.subject}
+_LEAVE_COUNTS_ALONE = {
+    JobProgress.subject,
+    ModuleChanged.subject,
+    ArticleUpdated.subject,
+    LabelsChanged.subject,
+}
+_SAY_NOTHING_MORE_TWICE = {FeedsChanged.subject, ArticlesChanged.subject, LabelsChanged.subject}
 
 
 class LiveEvents:

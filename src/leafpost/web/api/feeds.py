@@ -11,7 +11,7 @@ from leafpost.domain.limits import OPML_FEEDS
 from leafpost.features.catalogue import Features
 from leafpost.features.feeds.discovery import Discovered
 from leafpost.features.feeds.editing import Edit
-from leafpost.features.feeds.listing import FeedStatistics, Subscription
+from leafpost.features.feeds.listing import FeedStatistics, FullText, Subscription
 from leafpost.features.feeds.subscribing import NewSubscription
 from leafpost.features.library.images import ImageProxy
 from leafpost.infra.fetch import Credentials
@@ -39,6 +39,8 @@ class NewFeed(Body):
     category_id: Id | None = None
     name: str | None = None
     credentials: Credentials | None = None
+    full_text: FullText = "auto"
+    selector: str | None = None
 
 
 class FeedChange(Body):
@@ -46,6 +48,8 @@ class FeedChange(Body):
     icon: str | UnsetType | None = UNSET
     category_id: Id | UnsetType | None = UNSET
     is_active: bool | UnsetType = UNSET
+    full_text: FullText | UnsetType = UNSET
+    selector: str | UnsetType | None = UNSET
     feed_url: str | UnsetType = UNSET
     credentials: Credentials | UnsetType | None = UNSET
 
@@ -98,7 +102,9 @@ def feed_routes(features: Features) -> Routes:
     @post("/api/feeds")
     async def subscribe(request: Request, data: JSONBody[NewFeed]) -> Data[Feed]:
         """Answers once the feed's articles are stored. If it cannot be read, nothing is created."""
-        new = NewSubscription(data.feed_url, data.category_id, data.name, data.credentials)
+        new = NewSubscription(
+            data.feed_url, data.category_id, data.name, data.credentials, data.full_text, data.selector
+        )
         return await one(request.user_id, await features.subscribing.subscribe(request.user_id, new))
 
     @patch("/api/feeds/{feed_id:int}")
@@ -106,7 +112,7 @@ def feed_routes(features: Features) -> Routes:
         """A new `feed_url` or new `credentials` are tried first; if they fail, nothing changes."""
         if data == FeedChange():
             raise InvalidError(fields={"body": "Give at least one field to change."})
-        edit = Edit(data.name, data.icon, data.category_id, data.is_active)
+        edit = Edit(data.name, data.icon, data.category_id, data.is_active, data.full_text, data.selector)
         if data.feed_url is not UNSET or data.credentials is not UNSET:
             await editing.check(request.user_id, edit)
             await features.subscribing.change_address(

@@ -35,9 +35,9 @@ def with_proxied_images(images: ImageProxy, article: A) -> A:
 
 def image_routes(features: Features) -> Routes:
     @get("/api/images", media_type="image/*")
-    async def get_image(url: FromQuery[str], signature: FromQuery[str]) -> Response[bytes]:
+    async def get_image(request: Request, url: FromQuery[str], signature: FromQuery[str]) -> Response[bytes]:
         """The image proxy. Only addresses that this server has signed are fetched."""
-        return _image(await features.images.fetch_signed(url, signature), _FOR_A_MONTH)
+        return _image(await features.images.get_signed(request.user_id, url, signature), _FOR_A_MONTH)
 
     @get("/api/feeds/{feed_id:int}/favicon", media_type="image/*")
     async def get_favicon(
@@ -51,7 +51,7 @@ def image_routes(features: Features) -> Routes:
     @get("/api/articles/{article_id:int}/image", media_type="image/*")
     async def get_article_image(request: Request, article_id: PathId) -> Response[bytes]:
         article = await features.lists.article(request.user_id, article_id)
-        return _image(await features.images.fetch(article.image_url), "no-store")
+        return _image(await features.images.get(request.user_id, article.image_url), "no-store")
 
     return [get_image, get_favicon, get_article_image]
 

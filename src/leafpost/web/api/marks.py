@@ -7,21 +7,38 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 from leafpost.features.catalogue import Features
 from leafpost.features.library.mark_all import MarkedAll
+from leafpost.features.library.marks import Marks
 from leafpost.features.library.values import FullArticle, Selection
+from leafpost.features.saving.changes import Change
 from leafpost.web.api.articles import is_uncategorized
 from leafpost.web.api.envelopes import Data
 from leafpost.web.api.images import with_proxied_images
+from leafpost.web.api.saving import LabelNames
 from leafpost.web.dialect import Routes
 from leafpost.web.request import LARGEST_ID, Body, Id, PathId, Request, given
 
 
-class ArticleChange(Body):
+class _Marks(Body):
     is_read: bool | UnsetType = UNSET
     is_favorite: bool | UnsetType = UNSET
+    is_saved: bool | UnsetType = UNSET
+    is_archived: bool | UnsetType = UNSET
+
+    def marks(self) -> Marks:
+        return Marks(
+            given(self.is_read), given(self.is_favorite), given(self.is_saved), given(self.is_archived)
+        )
 
 
-class ArticlesChange(ArticleChange, kw_only=True):
+class ArticleChange(_Marks):
+    title: str | UnsetType = UNSET
+    labels: LabelNames | UnsetType = UNSET
+
+
+class ArticlesChange(_Marks, kw_only=True):
     ids: Annotated[list[Id], Meta(min_length=1, max_length=1_000)]
+    add_labels: LabelNames = []  # noqa: RUF012
+    remove_labels: LabelNames = []  # noqa: RUF012
 
 
 class Updated(Struct):
@@ -32,7 +49,8 @@ class MarkRead(Body):
     feed_id: Id | None = None
     category_id: Id | None = None
     category: Literal["uncategorized"] | None = None
-    filter: Literal["all", "unread", "favorites"] = "all"
+    label_id: Id | None = None
+    filter: Literal["all", "unread", "favorites", "saved", "archived"] = "all"
     older_than: Annotated[datetime, Meta(tz=True)] | None = None
     max_id: Annotated[int, Meta(ge=0, le=LARGEST_ID)] | None = None
 
@@ -46,13 +64,15 @@ class Position(Body):
 
 
 def mark_routes(features: Features) -> Routes:
-    marks, mark_all = features.marks, features.mark_all
+    changes, mark_all = features.changes, features.mark_all
 
     @patch("/api/articles/{article_id:int}")
     async def mark_article(
         request: Request, article_id: PathId, data: JSONBody[ArticleChange]
     ) -> Data[FullArticle]:
-        await marks.mark(request.user_id, [article_id], given(data.is_read), given(data.is_favorite))
+        await changes.apply(
+            request.user_id, [article_id], Change(data.marks(), given(data.title), given(data.labels))
+        )
         return Data(
             with_proxied_images(features.images, await features.lists.article(request.user_id, article_id))
         )
@@ -60,9 +80,8 @@ def mark_routes(features: Features) -> Routes:
     @patch("/api/articles")
     async def mark_articles(request: Request, data: JSONBody[ArticlesChange]) -> Data[Updated]:
         """Stale ids are passed over; `updated` counts the others."""
-        return Data(
-            Updated(await marks.mark(request.user_id, data.ids, given(data.is_read), given(data.is_favorite)))
-        )
+        change = Change(data.marks(), add_labels=data.add_labels, remove_labels=data.remove_labels)
+        return Data(Updated(await changes.apply(request.user_id, data.ids, change)))
 
     @post("/api/articles/mark-read", status_code=200)
     async def mark_all_read(request: Request, data: JSONBody[MarkRead]) -> Data[MarkedAll]:
@@ -74,6 +93,7 @@ def mark_routes(features: Features) -> Routes:
             is_uncategorized(data.category, data.category_id),
             data.max_id,
             older_than=int(data.older_than.timestamp()) if data.older_than else None,
+            label_id=data.label_id,
         )
         return Data(await mark_all.mark_read(request.user_id, selection))
 
@@ -85,7 +105,7 @@ def mark_routes(features: Features) -> Routes:
     @put("/api/articles/{article_id:int}/position", status_code=202)
     async def set_position(request: Request, article_id: PathId, data: JSONBody[Position]) -> Data[Position]:
         """How far the article has been read, from 0 to 1. It is written within a second."""
-        await marks.set_position(request.user_id, article_id, data.position)
+        await features.positions.set(request.user_id, article_id, data.position)
         return Data(data)
 
     return [mark_article, mark_articles, mark_all_read, undo_mark_all_read, set_position]

@@ -9,7 +9,7 @@ from litestar.openapi import OpenAPIConfig
 from litestar.openapi.spec import Components, SecurityScheme
 
 from leafpost import __version__
-from leafpost.domain.events import ArticlesAdded, ArticlesMarked
+from leafpost.domain.events import ArticlesAdded, ArticlesMarked, ArticleUpdated
 from leafpost.features.modules.configs import CONFIGS
 from leafpost.web.api.cookies import SESSION
 from leafpost.web.api.envelopes import Failure
@@ -46,7 +46,7 @@ def document_of(app: Litestar, public: Public) -> bytes:
     document = app.openapi_schema.to_schema()
     # No route names these, but clients meet them: in errors, module configs and events.
     _, unrouted = msgspec.json.schema_components(
-        [Failure, *CONFIGS.values(), ArticlesAdded, ArticlesMarked], ref_template=_REFERENCE
+        [Failure, *CONFIGS.values(), ArticlesAdded, ArticlesMarked, ArticleUpdated], ref_template=_REFERENCE
     )
     schemas = document["components"]["schemas"] = unrouted | document["components"]["schemas"]
     for body in _body_types(app):

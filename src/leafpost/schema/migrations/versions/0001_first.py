@@ -141,6 +141,7 @@ def _create_tables() -> None:
         sa.Column("last_modified", sa.Text(), nullable=True),
         sa.Column("document_hash", Int64, nullable=True),
         sa.Column("posts_per_week", sa.Float(), server_default=sa.text("0"), nullable=False),
+        sa.Column("has_stubs", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("mean_gap", Int64, nullable=True),
         sa.Column("newest_item_at", Int64, nullable=True),
         sa.Column("refresh_hint", Int64, nullable=True),
@@ -189,6 +190,22 @@ def _create_tables() -> None:
     op.create_index("jobs_by_finished_at", "jobs", ["finished_at"])
     op.create_index("jobs_by_user_id", "jobs", ["user_id"])
     op.create_table(
+        "labels",
+        sa.Column("id", Int64, nullable=False),
+        sa.Column("user_id", Int64, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("folded_name", sa.Text(), nullable=False),
+        sa.Column("color", sa.Text(), nullable=False),
+        sa.Column("description", sa.Text(), nullable=False),
+        sa.Column("position", Int64, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name="labels_user_id_reference", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="labels_key"),
+        sa.UniqueConstraint("user_id", "folded_name", name="labels_unique_user_id_folded_name"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "modules",
         sa.Column("user_id", Int64, nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
@@ -200,6 +217,17 @@ def _create_tables() -> None:
         ),
         sa.PrimaryKeyConstraint("user_id", "name", name="modules_key"),
     )
+    op.create_table(
+        "recent_pages",
+        sa.Column("url_hash", sa.Text(), nullable=False),
+        sa.Column("fetched_at", Int64, nullable=False),
+        sa.Column("file_hash", sa.Text(), nullable=True),
+        sa.Column("packed", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["file_hash"], ["media.hash"], name="recent_pages_file_hash_reference"),
+        sa.PrimaryKeyConstraint("url_hash", name="recent_pages_key"),
+    )
+    op.create_index("recent_pages_by_fetched_at", "recent_pages", ["fetched_at"])
+    op.create_index("recent_pages_by_file_hash", "recent_pages", ["file_hash"])
     op.create_table(
         "tokens",
         sa.Column("id", Int64, nullable=False),
@@ -227,7 +255,7 @@ def _create_tables() -> None:
     op.create_table(
         "articles",
         sa.Column("id", Int64, nullable=False),
-        sa.Column("feed_id", Int64, nullable=False),
+        sa.Column("feed_id", Int64, nullable=True),
         sa.Column("body_id", Int64, nullable=True),
         sa.Column("guid_key", Int64, nullable=True),
         sa.Column("url_key", Int64, nullable=False),
@@ -236,6 +264,8 @@ def _create_tables() -> None:
         sa.Column("text_key", Int64, nullable=False),
         sa.Column("published_at", Int64, nullable=True),
         sa.Column("reading_minutes", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("is_page", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("kind", sa.Text(), server_default="article", nullable=False),
         sa.Column("guid", sa.Text(), nullable=True),
         sa.Column("url", sa.Text(), nullable=True),
         sa.Column("title", sa.Text(), nullable=False),
@@ -285,11 +315,13 @@ def _create_tables() -> None:
         "subscriptions",
         sa.Column("id", Int64, nullable=False),
         sa.Column("user_id", Int64, nullable=False),
-        sa.Column("feed_id", Int64, nullable=False),
+        sa.Column("feed_id", Int64, nullable=True),
         sa.Column("category_id", Int64, nullable=True),
         sa.Column("name", sa.Text(), nullable=True),
         sa.Column("icon", sa.Text(), nullable=True),
         sa.Column("is_active", sa.Boolean(), server_default=sa.true(), nullable=False),
+        sa.Column("full_text", sa.Text(), server_default="auto", nullable=False),
+        sa.Column("selector", sa.Text(), nullable=True),
         sa.Column("removed_at", Int64, nullable=True),
         sa.Column("created_at", Int64, nullable=False),
         sa.Column("delivered_up_to", Int64, server_default=sa.text("0"), nullable=False),
@@ -318,15 +350,22 @@ def _create_tables() -> None:
         sa.Column("user_id", Int64, nullable=False),
         sa.Column("subscription_id", Int64, nullable=False),
         sa.Column("article_id", Int64, nullable=False),
+        sa.Column("shown_id", Int64, nullable=False),
         sa.Column("category_id", Int64, nullable=True),
         sa.Column("sort_at", Int64, nullable=False),
         sa.Column("is_read", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("is_favorite", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("saved_at", Int64, nullable=True),
+        sa.Column("archived_at", Int64, nullable=True),
+        sa.Column("has_own_title", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("is_labelled", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("highlight_count", Int64, server_default=sa.text("0"), nullable=False),
         sa.Column("is_hidden", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("position", sa.Float(), server_default=sa.text("0"), nullable=False),
         sa.Column("created_at", Int64, nullable=False),
         sa.Column("updated_at", Int64, nullable=False),
         sa.ForeignKeyConstraint(["article_id"], ["articles.id"], name="links_article_id_reference"),
+        sa.ForeignKeyConstraint(["shown_id"], ["articles.id"], name="links_shown_id_reference"),
         sa.ForeignKeyConstraint(
             ["subscription_id"], ["subscriptions.id"], name="links_subscription_id_reference"
         ),
@@ -343,8 +382,16 @@ def _create_tables() -> None:
         sqlite_where=sa.text("is_hidden = 0"),
         postgresql_where=sa.text("NOT is_hidden"),
     )
+    op.create_index(
+        "links_archived",
+        "links",
+        ["user_id", "saved_at", "id"],
+        sqlite_where=sa.text("archived_at IS NOT NULL"),
+        postgresql_where=sa.text("archived_at IS NOT NULL"),
+    )
     op.create_index("links_by_arrival", "links", ["user_id", "id"])
-    op.create_index("links_by_article", "links", ["article_id", "user_id", "is_hidden", "sort_at"])
+    op.create_index("links_by_article", "links", ["article_id", "user_id"])
+    op.create_index("links_by_shown", "links", ["shown_id", "user_id", "is_hidden", "sort_at"])
     op.create_index("links_by_subscription", "links", ["subscription_id", "is_hidden", "sort_at", "id"])
     op.create_index(
         "links_favorite",
@@ -368,6 +415,13 @@ def _create_tables() -> None:
         postgresql_where=sa.text("NOT is_hidden AND is_read"),
     )
     op.create_index(
+        "links_saved",
+        "links",
+        ["user_id", "saved_at", "id"],
+        sqlite_where=sa.text("saved_at IS NOT NULL AND archived_at IS NULL"),
+        postgresql_where=sa.text("saved_at IS NOT NULL AND archived_at IS NULL"),
+    )
+    op.create_index(
         "links_unread",
         "links",
         ["user_id", "sort_at", "id"],
@@ -388,3 +442,71 @@ def _create_tables() -> None:
         sqlite_where=sa.text("is_hidden = 0 AND is_read = 0"),
         postgresql_where=sa.text("NOT is_hidden AND NOT is_read"),
     )
+    op.create_table(
+        "highlights",
+        sa.Column("id", Int64, nullable=False),
+        sa.Column("user_id", Int64, nullable=False),
+        sa.Column("link_id", Int64, nullable=False),
+        sa.Column("quote", sa.Text(), nullable=False),
+        sa.Column("prefix", sa.Text(), nullable=False),
+        sa.Column("suffix", sa.Text(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.Column("color", sa.Text(), nullable=False),
+        sa.Column("ranges", sa.Text(), nullable=True),
+        sa.Column("created_at", Int64, nullable=False),
+        sa.Column("updated_at", Int64, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["link_id"], ["links.id"], name="highlights_link_id_reference", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name="highlights_user_id_reference", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="highlights_key"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("highlights_by_date", "highlights", ["user_id", "created_at", "id"])
+    op.create_index("highlights_by_link_id", "highlights", ["link_id"])
+    op.create_table(
+        "link_files",
+        sa.Column("link_id", Int64, nullable=False),
+        sa.Column("url_key", Int64, nullable=False),
+        sa.Column("user_id", Int64, nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("file_hash", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["file_hash"], ["media.hash"], name="link_files_file_hash_reference"),
+        sa.ForeignKeyConstraint(
+            ["link_id"], ["links.id"], name="link_files_link_id_reference", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("link_id", "url_key", name="link_files_key"),
+    )
+    op.create_index("link_files_by_address", "link_files", ["user_id", "url_key"])
+    op.create_index("link_files_by_file_hash", "link_files", ["file_hash"])
+    op.create_table(
+        "link_labels",
+        sa.Column("link_id", Int64, nullable=False),
+        sa.Column("label_id", Int64, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["label_id"], ["labels.id"], name="link_labels_label_id_reference", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["link_id"], ["links.id"], name="link_labels_link_id_reference", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("link_id", "label_id", name="link_labels_key"),
+    )
+    op.create_index("link_labels_by_label", "link_labels", ["label_id", "link_id"])
+    op.create_table(
+        "page_fetches",
+        sa.Column("id", Int64, nullable=False),
+        sa.Column("host", sa.Text(), nullable=False),
+        sa.Column("task", sa.Text(), nullable=False),
+        sa.Column("round", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("is_asked", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("attempts", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("due_at", Int64, nullable=True),
+        sa.Column("lease_holder", Int64, nullable=True),
+        sa.Column("lease_until", Int64, server_default=sa.text("0"), nullable=False),
+        sa.ForeignKeyConstraint(["id"], ["links.id"], name="page_fetches_id_reference", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="page_fetches_key"),
+    )
+    op.create_index("page_fetches_by_due_at", "page_fetches", ["due_at"])

@@ -1,0 +1,136 @@
+"""Saving a page by its address."""
+
+from urllib.parse import urldefrag
+
+from msgspec import Struct
+
+from leafpost.domain.clock import Clock
+from leafpost.domain.errors import InvalidError, InvalidFieldError, TooLargeError
+from leafpost.domain.events import ArticlesChanged, ArticleUpdated
+from leafpost.domain.limits import PAGE_BYTES, in_words
+from leafpost.domain.protocols import Publisher
+from leafpost.features.library.marks import Marks
+from leafpost.features.library.pages import NewPage, add_pages, links_by_url
+from leafpost.features.library.snapshots import draft_of, show, shown_row
+from leafpost.features.library.values import ArticleNotFoundError
+from leafpost.features.saving.changes import TITLE_CHARACTERS, Change, Changes
+from leafpost.features.saving.fetching import PageFetching
+from leafpost.features.saving.queue import enqueue
+from leafpost.formats.feeds.model import Item
+from leafpost.formats.pages.model import Page
+from leafpost.formats.pages.prepare import Draft, improved, prepare_snapshot, with_page
+from leafpost.formats.pages.read import read_document
+from leafpost.formats.text import one_line
+from leafpost.formats.urls import feed_address, split_credentials
+from leafpost.infra.db import Connection, Database, lock_users
+from leafpost.infra.pool import Pool
+
+
+class NewSave(Struct):
+    url: str
+    title: str | None = None
+    labels: list[str] = []
+    html: str | None = None
+    """The page as the user's own browser has it. It is theirs alone, and nothing is fetched in its place."""
+    is_archived: bool | None = False
+    is_favorite: bool | None = None
+
+
+class Saved(Struct):
+    id: int
+    is_new: bool
+
+
+class Saving:
+    def __init__(
+        self,
+        db: Database,
+        changes: Changes,
+        fetching: PageFetching,
+        pool: Pool,
+        publisher: Publisher,
+        clock: Clock,
+    ) -> None:
+        self._db = db
+        self._changes = changes
+        self._fetching = fetching
+        self._pool = pool
+        self._publisher = publisher
+        self._clock = clock
+
+    async def save(self, user_id: int, new: NewSave) -> Saved:
+        """Answers at once. A page that the user has under any spelling of its address is that same link."""
+        url = page_address(new.url)
+        title = one_line(new.title or "", TITLE_CHARACTERS)
+        page = await self._read(new.html, url) if new.html else None
+        draft = Draft(Item(url=url, title=title))
+        if page:
+            snapshot = await self._pool.run(prepare_snapshot, with_page(draft, page, keeps_title=bool(title)))
+        else:
+            snapshot = prepare_snapshot(draft)
+
+        def store(connection: Connection) -> Saved:
+            now = self._clock()
+            lock_users(connection, (user_id,))
+            known = links_by_url(connection, user_id, [snapshot.keys.url]).get(snapshot.keys.url)
+            link_id = (
+                known
+                or add_pages(
+                    connection, user_id, [NewPage(snapshot, now, None, has_own_title=bool(title))], now
+                )[0]
+            )
+            marks = Marks(is_saved=True, is_archived=new.is_archived, is_favorite=new.is_favorite)
+            self._changes.store(connection, user_id, [link_id], Change(marks, add_labels=new.labels))
+            if known:
+                self._renew(connection, user_id, known, page, now)
+            self._publisher.publish(connection, user_id, ArticlesChanged())
+            return Saved(link_id, not known)
+
+        saved = await self._db.write(store)
+        if title and not saved.is_new:
+            await self._changes.apply(user_id, [saved.id], Change(title=title))
+        return saved
+
+    async def fetch_again(self, user_id: int, link_id: int) -> None:
+        def queue(connection: Connection) -> None:
+            shown = shown_row(connection, user_id, link_id)
+            if shown is None:
+                raise ArticleNotFoundError
+            if shown.url is None:
+                raise InvalidError("This article has no page of its own to fetch.")
+            self._publisher.publish(connection, user_id, ArticleUpdated(link_id))
+            enqueue(connection, [link_id], "fresh-page", self._clock())
+
+        await self._db.write(queue)
+
+    async def _read(self, html: str, url: str) -> Page | None:
+        data = html.encode(errors="replace")
+        if len(data) > PAGE_BYTES:
+            raise TooLargeError(f"A page's HTML may be at most {in_words(PAGE_BYTES)}.")
+        try:
+            return await self._pool.run(read_document, data, url, "text/html; charset=utf-8")
+        except InvalidError:
+            return None  # The link is kept all the same, and the server has its own try.
+
+    def _renew(self, connection: Connection, user_id: int, link_id: int, page: Page | None, now: int) -> None:
+        """Saving again brings the browser's copy, or another try at a page that we never got."""
+        shown = shown_row(connection, user_id, link_id)
+        assert shown
+        old = draft_of(shown)
+        keeps_title = bool(shown.has_own_title) or old.item.title != shown.url
+        if page and (snapshot := improved(old, page, keeps_title, is_chosen=False)):
+            show(connection, {link_id: snapshot}, now)
+            enqueue(connection, [link_id], "images", now)
+            self._publisher.publish(connection, user_id, ArticleUpdated(link_id))
+        elif not old.is_page:
+            enqueue(connection, [link_id], "page", now)
+
+
+def page_address(typed: str) -> str:
+    """A password in it is dropped: the address is shown, exported and fetched for others too."""
+    try:
+        url = split_credentials(feed_address(typed))[0]
+    except InvalidError as error:
+        raise InvalidFieldError("url", error.message) from error
+    fragment = urldefrag(typed.strip()).fragment
+    return f"{url}#{one_line(fragment, 500)}" if fragment else url

@@ -5,6 +5,7 @@ import re
 from lxml.html import HtmlElement
 
 from leafpost.formats.html.allowed import LAZY_SOURCES, LAZY_SRCSETS
+from leafpost.formats.pages.elements import drop
 
 _IMAGE_ADDRESS = re.compile(r"[^\s{\"]+\.(?:jpe?g|png|webp|avif|gif)(?:[?#]\S*)?", re.IGNORECASE)
 _PLACEHOLDER = re.compile(
@@ -29,6 +30,7 @@ def reveal_images(body: HtmlElement) -> None:
 def _prefer_fallback(fallback: HtmlElement) -> None:
     """What <noscript> holds is the real image; its neighbour is the stand-in."""
     fallback.tag = "span"
+    fallback.attrib.clear()
     real = fallback.find(".//img")
     if real is None or real.get("width") in ("0", "1"):
         return
@@ -38,7 +40,7 @@ def _prefer_fallback(fallback: HtmlElement) -> None:
             and (image := _lone_image(neighbour)) is not None
             and _stands_in(image, real)
         ):
-            neighbour.drop_tree()
+            drop(neighbour)
             return
 
 

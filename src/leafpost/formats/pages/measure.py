@@ -1,20 +1,23 @@
 """How much text each element holds, and how much of that trafilatura takes for the article's."""
 
+import warnings
 from dataclasses import dataclass
 from unicodedata import normalize
 
 from lxml import etree
 from lxml.html import HtmlElement
-from trafilatura import bare_extraction
 
-# Past these sizes trafilatura takes many seconds, and all text outside links counts as found.
+from leafpost.formats.pages.elements import INLINE, MEDIA
+
+with warnings.catch_warnings():
+    # Its downloader, which we never use, warns of a missing proxy library.
+    warnings.filterwarnings("ignore", message="SOCKS support")
+    from trafilatura import bare_extraction
+
+# Past these sizes trafilatura takes many seconds, and all text counts as found.
 _MOST_ELEMENTS = 20_000
 _MOST_CHARACTERS = 500_000
 _PROBE = 30
-_INLINE = """a abbr acronym b bdi bdo big br cite code data del dfn em font i img ins kbd label mark nobr q rp rt ruby s
-    samp small span strike strong sub sup time tt u var wbr"""
-INLINE = frozenset(_INLINE.split())
-MEDIA = frozenset({"img", "iframe", "video", "audio", "embed", "math"})
 
 
 @dataclass(slots=True)
@@ -56,10 +59,10 @@ def measure(body: HtmlElement) -> Amounts:
             amount.found += len(own) if found is None else _found_length(own, found)
         elif tag == "a" and element.get("href") is not None:
             amount.linked = amount.text
-        if element is not body:
+        if element is not body and (holder := element.getparent()) is not None:
             tail = _squeezed(element.tail)
             own_texts[-1].append(tail)
-            parent = amounts[element.getparent()]
+            parent = amounts[holder]
             parent.add(amount)
             parent.text += len(tail)
     return amounts
@@ -71,7 +74,7 @@ def _found_text(body: HtmlElement) -> str | None:
     document = bare_extraction(body.getroottree().getroot(), fast=True, include_comments=False)
     if document is None or isinstance(document, dict):
         return None
-    return normalize("NFC", _squeezed("".join(document.body.itertext())))
+    return normalize("NFC", _squeezed("".join(document.body.itertext()))) or None
 
 
 def _found_length(own: str, found: str) -> int:

@@ -12,9 +12,9 @@ from lxml.html import HtmlElement
 from leafpost.formats.dates import parse_date
 from leafpost.formats.feeds import values
 from leafpost.formats.feeds.markup import untyped_to_text
-from leafpost.formats.pages.tree import words_of
+from leafpost.formats.pages.elements import words_of
 from leafpost.formats.text import without_controls
-from leafpost.formats.urls import resolve
+from leafpost.formats.urls import origin_of, resolve
 
 _ARTICLE_TYPE = re.compile("Article|Posting|Report|Review|Recipe|VideoObject")
 _SEPARATOR = re.compile(r"\s[-|–—·•»/:]{1,2}\s|\s?[|｜]\s?")
@@ -46,8 +46,12 @@ class Metadata:
         self._by_id = {thing["@id"]: thing for thing in things if isinstance(thing.get("@id"), str)}
         self._article = next((each for each in things if _ARTICLE_TYPE.search(str(each.get("@type")))), {})
         base = root.find(".//base[@href]")
-        self.url = url or resolve(self.first("og:url"))
-        self.base_url = (None if base is None else resolve(base.get("href"), self.url)) or self.url
+        canonical = root.find(".//link[@rel='canonical']")
+        declared = (url, self.first("og:url"), None if canonical is None else canonical.get("href"))
+        self.addresses = [address for each in declared if (address := resolve(each))]
+        """Where the page was found, then where it says that it lives."""
+        own = next(iter(self.addresses), None)
+        self.base_url = (None if base is None else resolve(base.get("href"), own)) or own
 
     def first(self, keys: str) -> str:
         return next(self._all(keys), "")
@@ -71,7 +75,7 @@ class Metadata:
             rest = title.removeprefix(heading)
             if not rest or (rest != title and _SEPARATOR.match(rest) and 2 * len(heading) > len(rest)):
                 return heading
-        return _without_site(title, site, self.url or "")
+        return _without_site(title, site, self.addresses)
 
     def author(self) -> str | None:
         for names in (self._linked("author", "name"), *map(self._all, _AUTHOR_KEYS.split()), self._byline()):
@@ -95,6 +99,10 @@ class Metadata:
             *self._linked("image", "url"),
         ]
         return next(filter(None, (resolve(each, self.base_url) for each in declared)), None)
+
+    def article_text(self) -> str:
+        """A page that is built by scripts may still give its text to search engines."""
+        return next(self._linked("articleBody"), "")
 
     def _all(self, keys: str) -> Iterator[str]:
         return (content for key in keys.split() for content in self._meta.get(key, ()))
@@ -130,11 +138,11 @@ def _line(text: str) -> str:
     return values.title(without_controls(untyped_to_text(text[:2_000])))
 
 
-def _without_site(title: str, site: str, url: str) -> str:
+def _without_site(title: str, site: str, addresses: list[str]) -> str:
     separators = list(_SEPARATOR.finditer(title))
     if not separators:
         return title
-    host = url.lower().partition("//")[2].partition("/")[0]
+    host = " ".join(map(origin_of, addresses))
     first, last = separators[0], separators[-1]
     for name, rest in (
         (title[last.end() :], title[: last.start()]),

@@ -5,33 +5,68 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
-from leafpost.formats.pages.tree import words_of
+from leafpost.formats.pages.elements import DROPPED, HEADINGS, drop, holds, is_within, names_of, words_of
 
 _NOT_LETTERS = re.compile(r"\W+")
+_LETTER = re.compile(r"[^\d\s]")
 _LANGUAGE = re.compile(r"(?<!\S)(?:language|lang|highlight-source|highlight)-([\w+#]+)(?!\S)")
-_NEEDS_CONTENT = ("div", "section", "p", "span", "figure", "ul", "ol", "li", "header", "footer", "aside", "i")
+_NEEDS_CONTENT = (
+    "div",
+    "section",
+    "p",
+    "figure",
+    "figcaption",
+    "ul",
+    "ol",
+    "li",
+    "header",
+    "footer",
+    "aside",
+)
+_LINE_NUMBERS = re.compile(r"\b(?:gutter|linenos?|lnt?|line numbers rows)\b")
+_PERMALINK_SIGNS = ("#", "¶", "§", "🔗")
 
 
 def tidy(article: HtmlElement, title: str) -> None:
     _drop_title(article, title)
-    for code in article.iter("pre"):
+    for code in list(article.iter("pre")):
         _name_language(code)
+    for element in list(article.iterdescendants("td", "span", "a")):
+        if _is_permalink(element) or _numbers_lines(element):
+            drop(element)
     for element in reversed(list(article.iterdescendants(*_NEEDS_CONTENT))):
-        is_target = element.get("id") and element.tag == "span"
-        if not len(element) and not (element.text or "").strip() and not is_target:
-            # White space between two inline elements counts, above all in code.
-            if element.tag in ("span", "i"):
-                element.drop_tag()
-            elif next(element.iterancestors("pre"), None) is None:
-                element.tail = f" {element.tail or ''}"
-                element.drop_tree()
+        if _is_empty(element) and not is_within(element, "pre"):
+            drop(element)
+
+
+def _is_permalink(element: HtmlElement) -> bool:
+    return element.tag == "a" and element.text in _PERMALINK_SIGNS and is_within(element, *HEADINGS, "dt")
+
+
+def _numbers_lines(element: HtmlElement) -> bool:
+    is_code = holds(element, "pre") if element.tag == "td" else is_within(element, "pre")
+    return (
+        is_code
+        and bool(_LINE_NUMBERS.search(names_of(element)))
+        and not _LETTER.search(element.text_content())
+    )
+
+
+def _is_empty(element: HtmlElement) -> bool:
+    return not (element.text or "").strip() and all(
+        child.tag in (DROPPED, "span", "i")
+        and not (child.tail or "").strip()
+        and not child.get("id")
+        and _is_empty(child)
+        for child in element
+    )
 
 
 def _drop_title(article: HtmlElement, title: str) -> None:
     letters = _letters(title)
     for element in list(islice(article.iterdescendants("h1", "h2", "h3", "p"), 5)):
         if letters and _letters(words_of(element)) == letters and words_of(element) != words_of(article):
-            element.drop_tree()
+            drop(element)
 
 
 def _letters(text: str) -> str:

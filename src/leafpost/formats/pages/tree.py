@@ -1,37 +1,45 @@
 """A page as a tree, with only what a reader would see."""
 
 import re
-from html import escape
 
 from lxml import etree
-from lxml.html import HtmlElement, HTMLParser, document_fromstring, tostring
+from lxml.html import HtmlElement, HTMLParser, document_fromstring
 
 from leafpost.domain.limits import MARKUP_DEPTH
 from leafpost.formats.html.nesting import limit_nesting
+from leafpost.formats.pages.elements import drop, words_of
 from leafpost.formats.pages.images import reveal_images
 from leafpost.formats.pages.model import NOTHING_TO_READ, UnreadablePageError
 
 _MOST_TAGS = 300_000
-# Browsers read on after these, and libxml2 doesn't.
-_EARLY_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
-_NEVER_READ = """script style svg template link meta title select textarea input dialog canvas
-    object noscript nav"""
+# libxml2 stops reading at these end tags, and takes <wbr> for an element with content.
+_MISREAD = re.compile(r"</(?:body|html)\s*>|<wbr\s*/?>", re.IGNORECASE)
+_NEVER_READ = "script style svg template link meta title select textarea input dialog canvas object nav"
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
-_FOR_SCREEN_READERS = re.compile(
-    r"sr-only|screen-?reader|visually-?hidden|(?<!\S)(?:hidden|hide)(?!\S)", re.IGNORECASE
+_HIDING_CLASS = re.compile(
+    r"""sr-only | screen-?reader | visually-?hidden | katex-html | cookie[-_]?(?:banner|bar|consent|law|notice)
+    | (?<!\S) (?:hidden|hide|d-none|off-?screen) (?!\S)""",
+    re.IGNORECASE | re.VERBOSE,
 )
-_SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl):(?:block|flex|grid|inline|table)")
-_TOO_DEEP = etree.XPath("boolean(" + "/*" * MARKUP_DEPTH + ")")
+_SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table)")
+_LONGEST_NOTICE = 500
 
 
 def parse(html: str) -> HtmlElement:
     if html.count("<") > 2 * _MOST_TAGS:
         raise UnreadablePageError(f"The page has more than {_MOST_TAGS:,} elements.")
-    html = _EARLY_END.sub("", html)
+    html = _MISREAD.sub("", html)
     root = _parse(html)
-    if _TOO_DEEP(root):
+    if _reaches(root, MARKUP_DEPTH):
         root = _parse(limit_nesting(html))
+        # libxml2 leaves open some elements that a browser closes.
+        if _reaches(root, 2 * MARKUP_DEPTH):
+            raise UnreadablePageError(f"The page's markup is nested more than {MARKUP_DEPTH} deep.")
     return root
+
+
+def _reaches(root: HtmlElement, depth: int) -> bool:
+    return bool(root.xpath(f"boolean({'/*' * depth})"))
 
 
 def _parse(html: str) -> HtmlElement:
@@ -49,32 +57,25 @@ def visible_body(root: HtmlElement) -> HtmlElement:
     assert body is not None
     # libxml2 leaves in the head those elements that HTML 4 didn't have, where a page has no <body> tag.
     body[:0] = [each for each in root.iterfind("head/*") if each.tag not in ("noscript", "base")]
-    reveal_images(body)
     etree.strip_elements(body, *_NEVER_READ.split(), with_tail=False)
-    hidden = [element for element in body.iterdescendants() if _is_hidden(element)]
-    whole = len(body.text_content()) if hidden else 0
-    for element in hidden:
-        # Some pages hide everything until a script has run.
-        if len(element) < 3 or len(element.text_content()) < whole / 3:
-            element.drop_tree()
+    reveal_images(body)
+    if hidden := list(filter(_is_hidden, body.iterdescendants())):
+        # Some pages hide their whole text until a script has run, or give it only to those without scripts.
+        most = max(len(words_of(body)) / 2, _LONGEST_NOTICE)
+        for element in hidden:
+            if element.find(".//p") is None or len(words_of(element)) < most:
+                drop(element)
+            else:
+                element.tag = "div"
+                element.attrib.clear()
     return body
 
 
 def _is_hidden(element: HtmlElement) -> bool:
     names = element.get("class")
-    return (
-        bool(
-            element.get("hidden") in ("", "hidden", "true")
-            or ((style := element.get("style")) and _HIDING_STYLE.search(style))
-            or (names and _FOR_SCREEN_READERS.search(names) and not _SHOWN_WHEN_WIDE.search(names))
-        )
-        and element.tag != "img"
+    return element.tag != "img" and bool(
+        element.tag == "noscript"
+        or element.get("hidden") in ("", "hidden", "true")
+        or ((style := element.get("style")) and _HIDING_STYLE.search(style))
+        or (names and _HIDING_CLASS.search(names) and not _SHOWN_WHEN_WIDE.search(names))
     )
-
-
-def inner_html(element: HtmlElement) -> str:
-    return escape(element.text or "") + "".join(tostring(child, encoding="unicode") for child in element)
-
-
-def words_of(element: HtmlElement) -> str:
-    return " ".join(element.text_content().split())

@@ -19,12 +19,12 @@ _TITLE = re.compile(
 )
 _UNSHOWN = re.compile(rb"<(script|style|svg)\b.*?(?:</\1|\Z)|<[^<>]*+>|\s+", re.DOTALL | re.IGNORECASE)
 _ROBOT_CHECK = re.compile(
-    r"(?:verify(?:ing)?|confirm|prove|make sure) (?:that )?you(?: are|['’]re) (?:a human|human|not a (?:ro)?bot)"
+    r"(?:verify(?:ing)?|confirm|prove|make sure) (?:that )?you(?: are|['’]re) (?:(?:a )?human|not a robot)"
     r"|unusual (?:traffic|activity) from your|checking your browser before",
     re.IGNORECASE,
 )
 _NEEDS_SCRIPTS = re.compile(
-    r"(?:please|need to|must) (?:enable|turn on) (?:javascript|js)\b|javascript is (?:disabled|required|not available)",
+    r"(?:please|need to|must) (?:enable|turn on) javascript|javascript is (?:disabled|required)",
     re.IGNORECASE,
 )
 _CONSENT = re.compile(r"\bwe (?:and our partners )?use cookies|\baccept all cookies", re.IGNORECASE)

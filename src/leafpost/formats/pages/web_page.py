@@ -1,16 +1,17 @@
 """From an HTML page to its article."""
 
-from leafpost.formats.feeds.markup import text_to_html
+from leafpost.formats.feeds.markup import text_to_html, untyped_to_html
 from leafpost.formats.html.embeds import Embed, embed_of
 from leafpost.formats.html.nesting import limit_nesting
 from leafpost.formats.html.sanitize import sanitize
 from leafpost.formats.html.stored import lead_image, text_of
 from leafpost.formats.html.tags import write_tag
 from leafpost.formats.pages.article import article_in
+from leafpost.formats.pages.elements import inner_html
 from leafpost.formats.pages.metadata import Metadata
 from leafpost.formats.pages.model import NOTHING_TO_READ, Page, UnreadablePageError
 from leafpost.formats.pages.tidy import tidy
-from leafpost.formats.pages.tree import inner_html, parse, visible_body
+from leafpost.formats.pages.tree import parse, visible_body
 from leafpost.formats.pages.video import video_at
 from leafpost.formats.pages.walls import ROBOT_CHECK, is_challenge, wall_in
 
@@ -30,20 +31,23 @@ def read_html(html: str, url: str | None, selector: str | None) -> Page:
         about.language(),
         about.image_url(),
     )
-    if video := video_at(about.url or ""):
+    if video := next(filter(None, map(video_at, about.addresses)), None):
         return _as_video(page, video, about)
     body = visible_body(parse(_selected(html, selector)) if selector else root)
-    article = body if selector else article_in(body)
+    article = body if selector else article_in(body, about.addresses)
     tidy(article, page.title)
     page.content = sanitize(inner_html(article), about.base_url)
     text = text_of(page.content)
+    if len(text) <= _LONGEST_DESCRIPTION < len(declared := about.article_text()) and not selector:
+        page.content = sanitize(untyped_to_html(declared), about.base_url)
+        text = text_of(page.content)
     declared_video = embed_of(about.first("og:video:secure_url og:video:url og:video"))
     is_short = len(text) <= _LONGEST_DESCRIPTION
     if declared_video and is_short and not selector:
         return _as_video(page, declared_video, about)
     if len(text) <= 4 * _LONGEST_DESCRIPTION and is_challenge(html.encode()):
         raise UnreadablePageError(ROBOT_CHECK)
-    if wall := wall_in(text):
+    if page.published_at is None and (wall := wall_in(text)):
         raise UnreadablePageError(wall)
     image = lead_image(page.content)
     if not (text or image or any(mark in page.content for mark in ("data-embed=", "<video", "<audio"))):

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from sqlalchemy import Select, Table, Update, bindparam, update
+from sqlalchemy import ColumnElement, Select, Table, Update, bindparam, select, update
 
 from leafpost.domain.clock import Clock
 from leafpost.domain.errors import ConflictError, UnavailableError
@@ -36,11 +36,7 @@ class Leases:
         self._renewing: asyncio.Task[None] | None = None
         self.is_mine = table.c.lease_holder == self._holder
         """For the WHERE of each write that finishes leased work."""
-        self._renew = (
-            update(table)
-            .where(among(table.c.id, "held"), self.is_mine)
-            .values(lease_until=bindparam("until"))
-        )
+        self._renew = self._updating_mine(among(table.c.id, "held")).values(lease_until=bindparam("until"))
 
     def taking(self, ids: Select[*tuple[Any, ...]]) -> Update:
         """A statement that leases those of the selected rows that are free. It needs `times()`."""
@@ -81,9 +77,15 @@ class Leases:
         """Free whatever is still held, so that the next start need not wait for it."""
         if self._renewing:
             self._renewing.cancel()
-            release = update(self._table).where(self.is_mine).values(RELEASED)
+            release = self._updating_mine().values(RELEASED)
             with suppress(UnavailableError):
                 await self._db.write(lambda connection: connection.run(release))
+
+    def _updating_mine(self, *conditions: ColumnElement[bool]) -> Update:
+        """Locks in the order of ids, as other writers of several rows do, so that none waits in a circle."""
+        ids = self._table.c.id
+        mine = select(ids).where(self.is_mine, *conditions).order_by(ids).with_for_update(key_share=True)
+        return update(self._table).where(ids.in_(mine.correlate(None)))
 
     async def _keep_renewing(self) -> None:
         while True:

@@ -41,6 +41,11 @@ class Address(Struct, frozen=True):
     def origin(self) -> tuple[bool, str, int]:
         return self.is_secure, self.host, self.port
 
+    @property
+    def authority(self) -> str:
+        """The host in ASCII, with its port unless that is the scheme's own."""
+        return self.url.host_port_subcomponent or ""
+
     def follow(self, location: str) -> "Address":
         try:
             return Address.parse(urljoin(str(self.url), location.strip()))

@@ -31,7 +31,7 @@ class Body:
         self._size = 0
         self._parts: list[bytes] = []
         if (content_length or 0) > self._wire_limit:
-            raise self._too_large()
+            raise too_large_error(self._limit)
 
     def add(self, chunk: bytes) -> None:
         self._received += len(chunk)
@@ -41,7 +41,7 @@ class Body:
         if self._size > self._limit or self._received > self._wire_limit:
             self._parts.clear()  # The error's traceback keeps this object alive.
             del chunk
-            raise self._too_large()
+            raise too_large_error(self._limit)
         self._parts.append(chunk)
 
     def whole(self) -> bytes:
@@ -49,8 +49,9 @@ class Body:
             raise cut_short_error()
         return b"".join(self._parts)
 
-    def _too_large(self) -> FetchError:
-        return FetchError("too-large", f"The answer is larger than the limit of {in_words(self._limit)}.")
+
+def too_large_error(limit: int) -> FetchError:
+    return FetchError("too-large", f"The answer is larger than the limit of {in_words(limit)}.")
 
 
 def cut_short_error() -> FetchError:

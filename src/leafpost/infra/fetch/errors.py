@@ -34,7 +34,7 @@ class FetchError(RemoteError):
         self.status = status
         self.retry_after = retry_after
         self.host = host
-        """Who answered with `status`, after any redirects: `name`, or `name:port` on an unusual port."""
+        """The `Address.authority` that answered with `status`, after any redirects."""
         self.hung_up = hung_up
         """The site took the connection, then broke it off without an answer."""
 
@@ -49,9 +49,7 @@ class FetchError(RemoteError):
         return self.hung_up or (self.status in _REFUSALS and not self.retry_after)
 
 
-def status_error(
-    status: int, host: str | None, retry_after: int | None, *, lost_credentials: bool
-) -> FetchError:
+def status_error(status: int, host: str, retry_after: int | None, *, lost_credentials: bool) -> FetchError:
     if lost_credentials and status in (401, 403):
         meaning = "The site redirected to another host, port or scheme, where credentials are not sent"
     else:
@@ -63,7 +61,7 @@ def status_error(
     return FetchError(f"http-{status}", message, status=status, retry_after=retry_after, host=host)
 
 
-def blocked_error(refusal: FetchError) -> FetchError:
+def blocked_error(refusal: FetchError, last_try: FetchError) -> FetchError:
     if refusal.hung_up or refusal.status == 503:
         cause = "The site blocks robots, or is out of order"
     elif refusal.status == 401:
@@ -71,7 +69,8 @@ def blocked_error(refusal: FetchError) -> FetchError:
     else:
         cause = "The site blocks robots"
     status = f" (HTTP {refusal.status})" if refusal.status else ""
-    message = f"{cause}{status}. If the page opens in your browser, the browser extension can save it."
+    trouble = f" {last_try.message}" if last_try.reason == "browser" else ""
+    message = f"{cause}{status}.{trouble} If the page opens for you, the browser extension can save it."
     return FetchError("blocked", message, status=refusal.status, host=refusal.host)
 
 

@@ -108,7 +108,7 @@ class Fetcher:
             )
 
         if not (200 <= reply.status < 300 or (reply.status == 304 and conditions)):
-            host = reply.address.url.host_port_subcomponent
+            host = reply.address.authority
             raise status_error(
                 reply.status, host, _wait_asked(reply), lost_credentials=headers is not private
             )

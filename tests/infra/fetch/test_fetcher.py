@@ -4,7 +4,6 @@ import asyncio
 import gzip
 import resource
 import socket
-import ssl
 import tracemalloc
 from contextlib import suppress
 
@@ -12,92 +11,13 @@ import pytest
 import trustme
 
 from leafpost import __version__
-from leafpost.infra.fetch import Credentials, Fetcher, FetchError, FetchSettings, guard
+from leafpost.infra.fetch import Credentials, Fetcher, FetchSettings
+from tests.support.wire import endless, failure, reply, then_close
 
 pytestmark = pytest.mark.anyio
 
 DATE = "Fri, 01 Mar 2024 10:00:00 GMT"
 HOUR_LATER = "Fri, 01 Mar 2024 11:00:00 GMT"
-NAMES = {"site.test": "127.0.0.1", "127.0.0.1": "127.0.0.1", "127.0.0.2": "127.0.0.2"}
-
-
-def reply(status=200, body=b"", **headers):
-    lines = [f"HTTP/1.1 {status} X", *(f"{k.replace('_', '-')}: {v}" for k, v in headers.items())]
-    if "Content_Length" not in headers and "Transfer_Encoding" not in headers:
-        lines.append(f"Content-Length: {len(body)}")
-    return "\r\n".join([*lines, "", ""]).encode("latin-1") + body
-
-
-def then_close(data):
-    async def answer(writer):
-        writer.write(data)
-        writer.close()
-
-    return answer
-
-
-def endless(head, chunk, pause=0):
-    async def answer(writer):
-        writer.write(head)
-        while not writer.is_closing():
-            writer.write(chunk)
-            await writer.drain()
-            await asyncio.sleep(pause)
-
-    return answer
-
-
-class Site:
-    """Answers each path with bytes, or with a function of the writer. Records what it was asked."""
-
-    def __init__(self, answers):
-        self.answers = answers
-        self.paths, self.requests, self.connections = [], [], []
-
-    async def serve(self, reader, writer):
-        self.connections.append(asyncio.current_task())
-        with suppress(OSError, asyncio.IncompleteReadError, asyncio.CancelledError):
-            while True:
-                first, *lines = (await reader.readuntil(b"\r\n\r\n")).decode("latin-1").split("\r\n")[:-2]
-                self.paths.append(path := first.split()[1])
-                self.requests.append({k.lower(): v for k, v in (line.split(": ", 1) for line in lines)})
-                answer = self.answers.get(path.partition("?")[0], reply(404))
-                await answer(writer) if callable(answer) else writer.write(answer)
-        writer.transport.abort()
-
-
-@pytest.fixture
-def anyio_backend():
-    return "asyncio", {"use_uvloop": True}
-
-
-@pytest.fixture(autouse=True)
-def _names(monkeypatch):
-    def look_up(host, *_, **__):
-        if host not in NAMES:
-            raise socket.gaierror(socket.EAI_NONAME, "unknown")
-        return [(0, 0, 0, "", (NAMES[host], 0))]
-
-    monkeypatch.setattr(socket, "getaddrinfo", look_up)
-
-
-@pytest.fixture
-async def serve():
-    running = []
-
-    async def serve(answers, *, tls=None, host="127.0.0.1"):
-        site = Site(answers if isinstance(answers, dict) else {"/": answers})
-        server = await asyncio.start_server(site.serve, host, 0, ssl=tls)
-        site.port = server.sockets[0].getsockname()[1]
-        site.url = f"{'https' if tls else 'http'}://{host}:{site.port}"
-        running.append((server, site))
-        return site
-
-    yield serve
-    for server, site in running:
-        server.close()
-        for task in site.connections:
-            task.cancel()
 
 
 @pytest.fixture
@@ -116,26 +36,6 @@ async def client(serve):
 @pytest.fixture
 def get(client):
     return client()
-
-
-@pytest.fixture
-def tls(monkeypatch, tmp_path):
-    authority = trustme.CA()
-    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
-    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
-
-    def tls(name="127.0.0.1", issuer=authority):
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        issuer.issue_cert(name).configure_cert(context)
-        return context
-
-    return tls
-
-
-async def failure(fetching):
-    with pytest.raises(FetchError) as caught:
-        await fetching
-    return caught.value
 
 
 async def until(condition):
@@ -300,13 +200,6 @@ async def test_an_unknown_name(get):
     assert (error.reason, error.message) == ("dns", "No site named unknown.test was found (DNS).")
 
 
-@pytest.fixture
-def closed_port():
-    with socket.socket() as reserved:
-        reserved.bind(("127.0.0.1", 0))
-        yield reserved.getsockname()[1]
-
-
 async def test_a_closed_port(get, closed_port):
     error = await failure(get(f"http://127.0.0.1:{closed_port}/"))
 
@@ -457,14 +350,6 @@ async def test_a_private_address_is_not_dialled(serve, client, host):
 
     assert (error.reason, site.connections) == ("refused-address", [])
     assert "FETCH_ALLOW_PRIVATE_NETWORKS" in error.message
-
-
-@pytest.fixture
-async def public_site(serve, monkeypatch):
-    """A loopback server that the guard takes for a public one."""
-    real = guard.reach_of
-    monkeypatch.setattr(guard, "reach_of", lambda a: guard.Reach.PUBLIC if a == "127.0.0.2" else real(a))
-    return await serve({}, host="127.0.0.2")
 
 
 async def test_every_hop_is_guarded(serve, client, public_site):

@@ -183,6 +183,23 @@ def test_retry_after_holds_the_whole_host(client, site, other_site, status, retr
     assert client.refresh(elsewhere)["not_modified"]
 
 
+def test_retry_after_past_a_redirect_holds_only_the_host_that_sent_it(start_server, site, other_site):
+    server = start_server()
+    client = server.sign_in()
+    feed, neighbour = client.subscribe(site.publish("One")), client.subscribe(site.publish("Two", path="/2"))
+    elsewhere = client.subscribe(other_site.publish("Three"))
+    site["/feed"] = Reply(status=302, headers={"Location": other_site.url("/busy")})
+    other_site["/busy"] = Reply(status=429, headers={"Retry-After": HOUR})
+    try_refresh(client, feed)
+    server.stop()
+
+    client = start_server().sign_in(client.user["username"])
+
+    assert client.refresh(neighbour)["not_modified"]
+    assert "asked us to wait" in try_refresh(client, elsewhere).text
+    assert [seen.path for seen in other_site.seen] == ["/feed", "/busy"]
+
+
 def test_a_503_without_retry_after_holds_no_manual_refresh(client, site):
     feed = client.subscribe(site.publish("One"))
     site["/feed"] = Reply(status=503)

@@ -10,10 +10,11 @@ from leafpost.domain.errors import LeafpostError
 from leafpost.domain.events import FeedsChanged
 from leafpost.domain.protocols import Publisher
 from leafpost.features.feeds.schedule import Rhythm, usual_wait, wait_after_failure
-from leafpost.features.feeds.sources import THIS_FEED, Sources
+from leafpost.features.feeds.sources import THIS_FEED, Sources, lock_feeds
 from leafpost.infra.batch import Batcher
 from leafpost.infra.db import Connection, Database, Row, among, bound, lock_users
 from leafpost.infra.fetch import Answer, FetchError
+from leafpost.infra.fetch.address import Address
 from leafpost.infra.leases import RELEASED, LeaseLostError
 from leafpost.schema.feeds import feeds, subscriptions
 
@@ -29,6 +30,7 @@ _FOLLOWERS = (
     .where(among(subscriptions.c.feed_id, "ids"), subscriptions.c.removed_at.is_(None))
     .distinct()
 )
+_OF_HOSTS = select(feeds.c.id).where(among(feeds.c.host, "hosts"))
 _HOLD_HOST = (
     update(feeds)
     .where(feeds.c.host == bindparam("of_host"), feeds.c.held_until < bindparam("until"))
@@ -92,7 +94,9 @@ class Health:
             "error": error.message,
             "error_code": fetch.reason,
             "is_news": feed.error != error.message,
-            "hold": (feed.host, now + fetch.retry_after) if fetch.retry_after else None,
+            "hold": (_host_that_answered(feed, fetch), now + fetch.retry_after)
+            if fetch.retry_after
+            else None,
         }
 
     def untouched(self, feed: Row) -> Report:
@@ -124,13 +128,22 @@ class Health:
 
     async def _store_many(self, reports: dict[int, Report]) -> None:
         def store(connection: Connection) -> None:
+            holds = {report["hold"] for report in reports.values() if report.get("hold")}
+            if holds:  # They reach other feeds than these, and all are locked in one order.
+                held = connection.scalars(_OF_HOSTS, hosts=[host for host, _ in holds])
+                lock_feeds(connection, {*reports, *held})
             connection.run_each(self._store, [reports[feed_id] for feed_id in sorted(reports)])
-            for host, until in {report["hold"] for report in reports.values() if report.get("hold")}:
+            for host, until in holds:
                 connection.run(_HOLD_HOST, of_host=host, until=until)
             if news := [feed_id for feed_id, report in reports.items() if report["is_news"]]:
                 self.tell_followers(connection, news)
 
         await self._db.write(store)
+
+
+def _host_that_answered(feed: Row, error: FetchError) -> str | None:
+    """A feed's own host is stored as it was typed, which need not be in ASCII."""
+    return str(feed.host) if error.host == Address.parse(feed.url).authority else error.host
 
 
 def _rhythm(feed: Row) -> Rhythm:

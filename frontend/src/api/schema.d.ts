@@ -499,7 +499,11 @@ export interface paths {
          */
         get: operations["list_articles"];
         put?: never;
-        post?: never;
+        /**
+         * SavePage
+         * @description Answers at once, and fetches afterwards. `html` is your browser's copy, and stays yours.
+         */
+        post: operations["save_page"];
         delete?: never;
         options?: never;
         head?: never;
@@ -557,11 +561,18 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** GetArticle */
+        /**
+         * GetArticle
+         * @description With `text=feed`, the content is the feed's own text even if the full page has been fetched.
+         */
         get: operations["get_article"];
         put?: never;
         post?: never;
-        delete?: never;
+        /**
+         * RemoveArticle
+         * @description Deletes a page that was saved by hand, and un-saves a feed's item.
+         */
+        delete: operations["remove_article"];
         options?: never;
         head?: never;
         /** MarkArticle */
@@ -793,6 +804,197 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/articles/{article_id}/fetch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * FetchPage
+         * @description Fetch the full page, or fetch it again. A copy with much more text is kept.
+         */
+        post: operations["fetch_page"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/articles/{article_id}/file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * GetArticleFile
+         * @description The stored PDF of an article whose `kind` is `pdf`.
+         */
+        get: operations["get_article_file"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/labels": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** ListLabels */
+        get: operations["list_labels"];
+        put?: never;
+        /** CreateLabel */
+        post: operations["create_label"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/labels/{label_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * DeleteLabel
+         * @description Its articles stay.
+         */
+        delete: operations["delete_label"];
+        options?: never;
+        head?: never;
+        /** ChangeLabel */
+        patch: operations["change_label"];
+        trace?: never;
+    };
+    "/api/labels/{label_id}/merge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * MergeLabel
+         * @description Its articles get the other label, and it is deleted.
+         */
+        post: operations["merge_label"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/labels/order": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** OrderLabels */
+        put: operations["order_labels"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/articles/{article_id}/highlights": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * AddHighlight
+         * @description `prefix` and `suffix` are the text around the quote. Sending it twice makes one highlight.
+         */
+        post: operations["add_highlight"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/highlights/{highlight_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** DeleteHighlight */
+        delete: operations["delete_highlight"];
+        options?: never;
+        head?: never;
+        /** ChangeHighlight */
+        patch: operations["change_highlight"];
+        trace?: never;
+    };
+    "/api/highlights": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * ListHighlights
+         * @description Newest first. `q` searches quotes and notes.
+         */
+        get: operations["list_highlights"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/highlights/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** ExportHighlights */
+        get: operations["export_highlights"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/events": {
         parameters: {
             query?: never;
@@ -899,6 +1101,15 @@ export interface components {
             id: number;
             is_read: boolean;
             is_favorite: boolean;
+            is_saved: boolean;
+            is_archived: boolean;
+        };
+        /**
+         * ArticleUpdated
+         * @description Its text, title, labels or highlights changed, or the fetching of its page moved on.
+         */
+        ArticleUpdated: {
+            id: number;
         };
         /** Address */
         Address: {
@@ -914,11 +1125,24 @@ export interface components {
             published_at: string | null;
             /** Format: date-time */
             discovered_at: string;
+            /** Format: date-time */
+            updated_at: string;
             summary: string;
             tags: string[];
             image_url: string | null;
             is_read: boolean;
             is_favorite: boolean;
+            is_saved: boolean;
+            is_archived: boolean;
+            saved_at: string | null;
+            archived_at: string | null;
+            labels: string[];
+            highlight_count: number;
+            /** @enum {string} */
+            kind: "article" | "pdf" | "video";
+            /** @enum {null|string} */
+            page_status: "pending" | "failed" | null;
+            page_error: string | null;
             reading_minutes: number;
             position: number;
             language: string | null;
@@ -929,12 +1153,20 @@ export interface components {
         ArticleChange: {
             is_read?: boolean;
             is_favorite?: boolean;
+            is_saved?: boolean;
+            is_archived?: boolean;
+            title?: string;
+            labels?: string[];
         };
         /** ArticlesChange */
         ArticlesChange: {
             is_read?: boolean;
             is_favorite?: boolean;
+            is_saved?: boolean;
+            is_archived?: boolean;
             ids: number[];
+            add_labels?: string[];
+            remove_labels?: string[];
         };
         /** Candidate */
         Candidate: {
@@ -973,6 +1205,8 @@ export interface components {
             unread: number;
             read: number;
             favorites: number;
+            saved: number;
+            archived: number;
             categories: components["schemas"]["CategoryCount"][];
             uncategorized: number;
             feeds: components["schemas"]["FeedCount"][];
@@ -1006,6 +1240,10 @@ export interface components {
         "Data_leafpost.features.library.counters.Counts_": {
             data: components["schemas"]["Counts"];
         };
+        /** Data[Label] */
+        "Data_leafpost.features.library.labels.Label_": {
+            data: components["schemas"]["Label"];
+        };
         /** Data[MarkedAll] */
         "Data_leafpost.features.library.mark_all.MarkedAll_": {
             data: components["schemas"]["MarkedAll"];
@@ -1013,6 +1251,10 @@ export interface components {
         /** Data[FullArticle] */
         "Data_leafpost.features.library.values.FullArticle_": {
             data: components["schemas"]["FullArticle"];
+        };
+        /** Data[Highlight] */
+        "Data_leafpost.features.library.values.Highlight_": {
+            data: components["schemas"]["Highlight"];
         };
         /** Data[ViewPreferences] */
         "Data_leafpost.features.modules.configs.ViewPreferences_": {
@@ -1086,6 +1328,10 @@ export interface components {
         "Data_list_leafpost.features.feeds.listing.FeedStatistics_": {
             data: components["schemas"]["FeedStatistics"][];
         };
+        /** Data[list[Label]] */
+        "Data_list_leafpost.features.library.labels.Label_": {
+            data: components["schemas"]["Label"][];
+        };
         /** Data[list[FullArticle]] */
         "Data_list_leafpost.features.library.values.FullArticle_": {
             data: components["schemas"]["FullArticle"][];
@@ -1126,6 +1372,9 @@ export interface components {
             site_url: string | null;
             category: components["schemas"]["CategoryRef"] | null;
             is_active: boolean;
+            /** @enum {string} */
+            full_text: "auto" | "always" | "never";
+            selector: string | null;
             icon: string | null;
             favicon_hash: string | null;
             has_credentials: boolean;
@@ -1148,6 +1397,8 @@ export interface components {
             icon?: string | null;
             category_id?: number | null;
             is_active?: boolean;
+            full_text?: "auto" | "always" | "never";
+            selector?: string | null;
             feed_url?: string;
             credentials?: components["schemas"]["Credentials"] | null;
         };
@@ -1188,11 +1439,24 @@ export interface components {
             published_at: string | null;
             /** Format: date-time */
             discovered_at: string;
+            /** Format: date-time */
+            updated_at: string;
             summary: string;
             tags: string[];
             image_url: string | null;
             is_read: boolean;
             is_favorite: boolean;
+            is_saved: boolean;
+            is_archived: boolean;
+            saved_at: string | null;
+            archived_at: string | null;
+            labels: string[];
+            highlight_count: number;
+            /** @enum {string} */
+            kind: "article" | "pdf" | "video";
+            /** @enum {null|string} */
+            page_status: "pending" | "failed" | null;
+            page_error: string | null;
             reading_minutes: number;
             position: number;
             language: string | null;
@@ -1210,17 +1474,55 @@ export interface components {
             published_at: string | null;
             /** Format: date-time */
             discovered_at: string;
+            /** Format: date-time */
+            updated_at: string;
             summary: string;
             tags: string[];
             image_url: string | null;
             is_read: boolean;
             is_favorite: boolean;
+            is_saved: boolean;
+            is_archived: boolean;
+            saved_at: string | null;
+            archived_at: string | null;
+            labels: string[];
+            highlight_count: number;
+            /** @enum {string} */
+            kind: "article" | "pdf" | "video";
+            /** @enum {null|string} */
+            page_status: "pending" | "failed" | null;
+            page_error: string | null;
             reading_minutes: number;
             position: number;
             language: string | null;
             enclosures: components["schemas"]["Enclosure"][];
             feed: components["schemas"]["FeedRef"] | null;
             content: string;
+            is_full_page: boolean;
+            has_feed_text: boolean;
+            highlights: components["schemas"]["Highlight"][];
+        };
+        /** Highlight */
+        Highlight: {
+            id: number;
+            article_id: number;
+            quote: string;
+            prefix: string;
+            suffix: string;
+            note: string;
+            color: string;
+            ranges: {
+                [key: string]: unknown;
+            }[];
+            /** Format: date-time */
+            created_at: string;
+            /** Format: date-time */
+            updated_at: string;
+        };
+        /** HighlightChange */
+        HighlightChange: {
+            note?: string;
+            color?: string;
         };
         /** Instance */
         Instance: {
@@ -1245,6 +1547,47 @@ export interface components {
             created_at: string;
             finished_at: string | null;
         };
+        /** Label */
+        Label: {
+            id: number;
+            name: string;
+            color: string;
+            description: string;
+            position: number;
+            count: number;
+        };
+        /** LabelChange */
+        LabelChange: {
+            name?: string;
+            color?: string;
+            description?: string;
+        };
+        /** LabelMerge */
+        LabelMerge: {
+            into_id: number;
+        };
+        /** LabelOrder */
+        LabelOrder: {
+            ids: number[];
+        };
+        /** ListedHighlight */
+        ListedHighlight: {
+            id: number;
+            article_id: number;
+            quote: string;
+            prefix: string;
+            suffix: string;
+            note: string;
+            color: string;
+            ranges: {
+                [key: string]: unknown;
+            }[];
+            /** Format: date-time */
+            created_at: string;
+            /** Format: date-time */
+            updated_at: string;
+            article: components["schemas"]["Source"];
+        };
         /** Login */
         Login: {
             username: string;
@@ -1258,11 +1601,12 @@ export interface components {
             category_id?: number | null;
             /** @enum {null|string} */
             category?: "uncategorized" | null;
+            label_id?: number | null;
             /**
              * @default all
              * @enum {string}
              */
-            filter?: "all" | "unread" | "favorites";
+            filter?: "all" | "unread" | "favorites" | "saved" | "archived";
             older_than?: string | null;
             max_id?: number | null;
         };
@@ -1288,12 +1632,32 @@ export interface components {
             };
             is_enabled?: boolean | null;
         };
+        /** NewArticle */
+        NewArticle: {
+            url: string;
+            title?: string | null;
+            labels?: string[];
+            html?: string | null;
+        };
         /** NewFeed */
         NewFeed: {
             feed_url: string;
             category_id?: number | null;
             name?: string | null;
             credentials?: components["schemas"]["Credentials"] | null;
+            /**
+             * @default auto
+             * @enum {string}
+             */
+            full_text?: "auto" | "always" | "never";
+            selector?: string | null;
+        };
+        /** NewLabel */
+        NewLabel: {
+            name: string;
+            color?: string | null;
+            /** @default  */
+            description?: string;
         };
         /** OpmlImported */
         OpmlImported: {
@@ -1301,6 +1665,11 @@ export interface components {
             duplicates: number;
             failed: number;
             categories_created: number;
+        };
+        /** Page[ListedHighlight] */
+        "Page_leafpost.features.highlights.listing.ListedHighlight_": {
+            data: components["schemas"]["ListedHighlight"][];
+            pagination: components["schemas"]["Pagination"];
         };
         /** Page[Article] */
         "Page_leafpost.features.library.values.Article_": {
@@ -1320,6 +1689,17 @@ export interface components {
             total_pages: number;
             next_cursor: string | null;
             max_id: number;
+        };
+        /** Passage */
+        Passage: {
+            quote: string;
+            /** @default  */
+            prefix?: string;
+            /** @default  */
+            suffix?: string;
+            /** @default  */
+            note?: string;
+            color?: string | null;
         };
         /** PasswordChange */
         PasswordChange: {
@@ -1427,6 +1807,13 @@ export interface components {
             /** Format: date-time */
             last_used_at: string;
             is_current: boolean;
+        };
+        /** Source */
+        Source: {
+            id: number;
+            title: string;
+            url: string | null;
+            author: string | null;
         };
         /** Span */
         Span: {
@@ -2497,10 +2884,11 @@ export interface operations {
     list_articles: {
         parameters: {
             query?: {
-                filter?: "all" | "unread" | "read" | "favorites";
+                filter?: "all" | "unread" | "read" | "favorites" | "saved" | "archived";
                 feed_id?: number | null;
                 category_id?: number | null;
                 category?: "uncategorized" | null;
+                label_id?: number | null;
                 max_id?: number | null;
                 after_id?: number | null;
                 page?: number;
@@ -2521,6 +2909,48 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Page_leafpost.features.library.values.Article_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    save_page: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewArticle"];
+            };
+        };
+        responses: {
+            /** @description You already had it */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.library.values.FullArticle_"];
+                };
+            };
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.library.values.FullArticle_"];
                 };
             };
             /** @description An error */
@@ -2570,10 +3000,11 @@ export interface operations {
     search_articles: {
         parameters: {
             query?: {
-                filter?: "all" | "unread" | "read" | "favorites";
+                filter?: "all" | "unread" | "read" | "favorites" | "saved" | "archived";
                 feed_id?: number | null;
                 category_id?: number | null;
                 category?: "uncategorized" | null;
+                label_id?: number | null;
                 max_id?: number | null;
                 after_id?: number | null;
                 page?: number;
@@ -2641,7 +3072,9 @@ export interface operations {
     };
     get_article: {
         parameters: {
-            query?: never;
+            query?: {
+                text?: "feed" | null;
+            };
             header?: never;
             path: {
                 article_id: number;
@@ -2658,6 +3091,35 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Data_leafpost.features.library.values.FullArticle_"];
                 };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    remove_article: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                article_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description An error */
             default: {
@@ -3083,6 +3545,427 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Data_list_leafpost.features.transfer.opml.ReportLine_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    fetch_page: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                article_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request accepted, processing continues off-line */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.library.values.FullArticle_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_article_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                article_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/pdf": string;
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_labels: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_list_leafpost.features.library.labels.Label_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    create_label: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewLabel"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.library.labels.Label_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_label: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                label_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    change_label: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                label_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LabelChange"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.library.labels.Label_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    merge_label: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                label_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LabelMerge"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.library.labels.Label_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    order_labels: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LabelOrder"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_list_leafpost.features.library.labels.Label_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    add_highlight: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                article_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Passage"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.library.values.Highlight_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_highlight: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                highlight_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    change_highlight: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                highlight_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["HighlightChange"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.library.values.Highlight_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_highlights: {
+        parameters: {
+            query?: {
+                q?: string;
+                article_id?: number | null;
+                page?: number;
+                per_page?: 10 | 25 | 50 | 100;
+                cursor?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_leafpost.features.highlights.listing.ListedHighlight_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    export_highlights: {
+        parameters: {
+            query?: {
+                article_id?: number | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Stream Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/markdown": unknown;
                 };
             };
             /** @description An error */

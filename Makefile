@@ -20,6 +20,7 @@ lint: .venv/installed-dev
 
 lint-web: frontend/node_modules
 	cd frontend && npm run --silent lint
+	cd src/leafpost/web/extension && $(CURDIR)/frontend/node_modules/.bin/biome ci --config-path $(CURDIR)/frontend *.js
 
 # The API's types and the bundle are committed, so that installing needs no Node.
 web: .venv/installed frontend/node_modules

@@ -42,7 +42,7 @@ class Seen:
 class Site:
     """`site["/feed"] = ...` takes text, bytes, a Reply, or a function from the request to one of those."""
 
-    def __init__(self):
+    def __init__(self, host=None):
         self._pages = {}
         self.seen = []
         site = self
@@ -73,7 +73,7 @@ class Site:
             def handle_error(self, *_):
                 """A reader may hang up."""
 
-        self._server = Server((next(_hosts), 0), Handler)
+        self._server = Server((host or next(_hosts), 0), Handler)
         self.origin = "http://{}:{}".format(*self._server.server_address)
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
 

@@ -59,4 +59,4 @@ def may_pass(error: FetchError) -> bool:
     """Whether the same request could work later."""
     if error.status:
         return error.status >= 500 or error.status in (408, 429)
-    return not error.is_permanent and error.reason not in ("too-large", "redirects", "challenge")
+    return not error.is_permanent and error.reason not in ("too-large", "redirects", "blocked")

@@ -11,6 +11,7 @@ from leafpost.web.api.auth import auth_routes
 from leafpost.web.api.categories import category_routes
 from leafpost.web.api.envelopes import Failure, Problem
 from leafpost.web.api.events import LiveEvents, event_routes
+from leafpost.web.api.extension import extension_routes
 from leafpost.web.api.feeds import feed_routes
 from leafpost.web.api.highlights import highlight_routes
 from leafpost.web.api.images import image_routes
@@ -56,7 +57,7 @@ class Api(Dialect):
             *(saving_routes, label_routes, highlight_routes),
         )
         routes = [route for group in groups for route in group(self._features)]
-        return [*routes, *event_routes(self._live), *openapi_routes(self.public)]
+        return [*routes, *event_routes(self._live), *extension_routes(), *openapi_routes(self.public)]
 
     async def identify(self, visit: Visit) -> None:
         tokens = self._features.tokens

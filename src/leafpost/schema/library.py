@@ -37,7 +37,7 @@ articles = Table(
     "articles",
     metadata,
     key(),
-    # With no feed the row is a snapshot, and its guid key is the hash of all that it says.
+    # With no feed the row is a snapshot, whose guid key is the hash of all that it says, or a restored item.
     reference("feed_id", "feeds.id", nullable=True),
     # With no body the row is a tombstone: only the keys remain, so that the item is not new again.
     reference("body_id", "bodies.id", nullable=True, index=True),

@@ -3,13 +3,13 @@
 from bisect import bisect_right
 from collections.abc import Callable, Container, Sequence
 
-from sqlalchemy import bindparam, insert, select, update
+from sqlalchemy import bindparam, insert, select, union_all, update
 
 from leafpost.domain.clock import Clock
 from leafpost.domain.events import ArticlesAdded
 from leafpost.domain.protocols import Publisher
 from leafpost.features.library.counters import Tally
-from leafpost.features.library.likeness import LIKENESS, item_signs, story_signs
+from leafpost.features.library.likeness import LIKENESS, held_signs, sought_signs, story_signs
 from leafpost.infra.db import Connection, DrivenJoin, Row, among, bound, lock_users
 from leafpost.schema.feeds import feeds, subscriptions
 from leafpost.schema.library import VISIBLE, articles, links
@@ -29,10 +29,15 @@ _SUBSCRIBERS = (
     .where(subscriptions.c.feed_id == bindparam("feed_id"), _RECEIVING)
 )
 _ONE_SUBSCRIBER = _SUBSCRIBERS.where(subscriptions.c.id == bindparam("subscription_id"))
-_ALREADY_HAD = (
+_HAD = (
     select(*LIKENESS, links.c.user_id, links.c.subscription_id)
     .select_from(DrivenJoin(articles, links, links.c.article_id == articles.c.id))
-    .where(among(articles.c.url_key, "urls"), among(links.c.user_id, "user_ids"), VISIBLE)
+    .where(among(links.c.user_id, "user_ids"), VISIBLE)
+)
+_ALREADY_HAD = union_all(
+    _HAD.where(among(articles.c.url_key, "urls")),
+    # Restored items, whose address may have changed since.
+    _HAD.where(articles.c.feed_id.is_(None), among(articles.c.guid_key, "guids")),
 )
 _INSERT = (
     insert(links)
@@ -88,7 +93,8 @@ class Delivery:
             # One of them may have been moved or removed while we waited for the lock.
             again = connection.all(query, feed_id=feed_id, subscription_id=subscription_id)
             subscribers = [subscriber for subscriber in again if subscriber.user_id in had]
-        for row in connection.all(_ALREADY_HAD, urls=[a.url_key for a in offered], user_ids=list(had)):
+        urls, guids = [a.url_key for a in offered], [a.guid_key for a in offered if a.guid_key is not None]
+        for row in connection.all(_ALREADY_HAD, urls=urls, guids=guids, user_ids=list(had)):
             had[row.user_id].append(row)
         for subscriber in subscribers:
             new = [a for a in offered if a.id > subscriber.delivered_up_to and a.id not in but]
@@ -144,10 +150,10 @@ def _arrivals(subscriber: Row, feed_id: int, new: Sequence[Row], had: list[Row])
         return [(article, False) for article in new]
     own = [row for row in had if row.subscription_id == subscriber.id]
     own_ids = {row.id for row in own}
-    from_old_address = {sign for row in own if row.feed_id != feed_id for sign in item_signs(row)}
+    from_old_address = {sign for row in own if row.feed_id != feed_id for sign in held_signs(row)}
     stories = {sign for row in had if row.subscription_id != subscriber.id for sign in story_signs(row)}
     return [
         (article, not stories.isdisjoint(story_signs(article)))
         for article in new
-        if article.id not in own_ids and from_old_address.isdisjoint(item_signs(article))
+        if article.id not in own_ids and from_old_address.isdisjoint(sought_signs(article))
     ]

@@ -46,7 +46,8 @@ _WITH_BODY = _LISTED.add_columns(bodies.c.packed).join(bodies, bodies.c.id == ar
 _FEED_TEXT = (
     select(bodies.c.packed)
     .select_from(links.join(articles, articles.c.id == links.c.article_id).join(bodies))
-    .where(OWN_LINKS, articles.c.feed_id.is_not(None))
+    .join(subscriptions, subscriptions.c.id == links.c.subscription_id)
+    .where(OWN_LINKS, subscriptions.c.feed_id.is_not(None))
 )
 _LABELS = (
     select(link_labels.c.link_id, labels.c.name)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
-from sqlalchemy import bindparam, insert, select
+from sqlalchemy import bindparam, insert, select, update
 
 from leafpost.features.library.counters import Tally
 from leafpost.features.library.snapshots import store_snapshots
@@ -35,8 +35,10 @@ _INSERT = (
         bound("user_id", "subscription_id", "article_id", "shown_id", "sort_at", "saved_at", "archived_at")
     )
     .values(bound("is_read", "is_favorite", "has_own_title", "position", "created_at", "updated_at"))
+    .values(bound("category_id"))
     .returning(links.c.id)
 )
+_FILL_IN = update(links).where(links.c.id == bindparam("link_id")).values(bound("saved_at", "position"))
 
 
 class NewPage(Struct):
@@ -57,11 +59,15 @@ def links_by_url(connection: Connection, user_id: int, url_keys: Iterable[int]) 
     return {row.url_key: row.id for row in sorted(rows, key=lambda row: (row.saved_at is not None, row.id))}
 
 
+def hidden_subscription(connection: Connection, user_id: int, now: int) -> int:
+    """Lock the user first."""
+    known = connection.scalar(_HIDDEN, user_id=user_id)
+    return int(known or connection.scalar(_CREATE_HIDDEN, user_id=user_id, created_at=now))
+
+
 def add_pages(connection: Connection, user_id: int, pages: Sequence[NewPage], now: int) -> list[int]:
     lock_users(connection, (user_id,))
-    subscription_id = connection.scalar(_HIDDEN, user_id=user_id) or connection.scalar(
-        _CREATE_HIDDEN, user_id=user_id, created_at=now
-    )
+    subscription_id = hidden_subscription(connection, user_id, now)
     tally, rows = Tally(), []
     for page, article_id in zip(
         pages, store_snapshots(connection, [page.snapshot for page in pages]), strict=True
@@ -71,6 +77,7 @@ def add_pages(connection: Connection, user_id: int, pages: Sequence[NewPage], no
             {
                 "user_id": user_id,
                 "subscription_id": subscription_id,
+                "category_id": subscription and subscription.category_id,
                 "article_id": article_id,
                 "shown_id": article_id,
                 "sort_at": page.sort_at,

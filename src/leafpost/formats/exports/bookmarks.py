@@ -9,18 +9,18 @@ from leafpost.domain.limits import EXPORT_ENTRY_BYTES, MARKUP_DEPTH
 from leafpost.formats.exports.layout import Layout, Record
 from leafpost.formats.exports.model import Entry, Problem
 from leafpost.formats.exports.source import CHUNK, CutShortError, EntryTooLargeError, Reading, Source
-from leafpost.formats.exports.values import keyword, paragraphs, split
+from leafpost.formats.exports.values import keyword, name, paragraphs, split
+from leafpost.formats.exports.writing import ARCHIVED_TAG
 from leafpost.formats.feeds.markup import decode_references, html_to_text
 
 _IS_POCKET = re.compile(r"<title>\s*Pocket Export|<a\s[^<>]*\btime_added=", re.IGNORECASE)
 _IS_NETSCAPE = re.compile(
     r"<!DOCTYPE\s+NETSCAPE-Bookmark|<DT>\s*<A\s[^<>]*\bADD_DATE|<DT><A\sHREF", re.IGNORECASE
 )
-_TAG = re.compile(r'<(/?(?:a|d[dlt]|h[13]))(?=[\s>])((?:"[^"]*+"|[^<>"]++)*+)>', re.IGNORECASE)
+_TAG = re.compile(r'<(/?(?:a|d[dlt]|h[13]|ul))(?=[\s>])((?:"[^"]*+"|[^<>"]++)*+)>', re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"""([^\s=]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S*+)))?""")
 _TAGS_WITH_COMMA = re.compile(r'\sTAGS="[^",]*+,', re.IGNORECASE)
 _NOTES_MARK = re.compile(r"\[/?linkding-notes\]")
-_ARCHIVED_TAG = "linkding:bookmarks.archived"
 _BUILT_IN_FOLDERS = frozenset({"personal_toolbar_folder", "unfiled_bookmarks_folder"})
 
 _POCKET = Layout(
@@ -60,11 +60,11 @@ def _netscape(has_commas: bool) -> Layout:
             "url": "href",
             "title": "text",
             "labels": lambda record: [
-                *(tag for tag in tags(record) if tag != _ARCHIVED_TAG),
+                *(tag for tag in tags(record) if tag != ARCHIVED_TAG),
                 *record["folders"],
             ],
             "saved_at": "add_date",
-            "is_archived": lambda record: _ARCHIVED_TAG in record.get("tags", ""),
+            "is_archived": lambda record: ARCHIVED_TAG in record.get("tags", ""),
             "note": lambda record: paragraphs(record.get("description"), *_NOTES_MARK.split(record["note"])),
         },
     )
@@ -91,20 +91,18 @@ class _Reader:
         link: Record | None = None
         in_note = is_open = False
         for tag, attributes, text in self._tokens():
-            if in_note and tag in ("a", "/a", "h1", "/h1", "h3", "/h3"):  # A note's own markup.
+            if in_note and tag.lstrip("/") in ("a", "h1", "h3", "ul"):  # A note's own markup.
                 if link:
                     link["parts"].append(text)
                 continue
             in_note = tag == "dd"
-            is_open = tag == "a"
+            is_open = tag in ("a", "dt")
             if link and tag not in ("/a", "dd", "/dt"):
                 yield _finished(link)
                 link = None
             if tag == "a":
                 link = (
-                    _attributes(attributes)
-                    | self._surroundings()
-                    | {"text": decode_references(text), "parts": []}
+                    _attributes(attributes) | self._surroundings() | {"text": _unescaped(text), "parts": []}
                 )
             elif in_note and link:
                 link["parts"].append(text)
@@ -120,16 +118,16 @@ class _Reader:
 
     def _follow(self, tag: str, attributes: str, text: str) -> None:
         if tag == "h1":
-            self._heading = text
+            self._heading = name(text)
         elif tag == "h3":
             is_own = _BUILT_IN_FOLDERS.isdisjoint(_attributes(attributes)) and text != "Unlabeled"
-            self._next_folder = decode_references(text) if is_own else ""
-        elif tag == "dl":
+            self._next_folder = name(_unescaped(text)) if is_own else ""
+        elif tag in ("dl", "ul"):
             self._folders.append(self._next_folder)
             self._next_folder = ""
             if len(self._folders) > MARKUP_DEPTH:
                 raise TooLargeError(f"The folders are nested more than {MARKUP_DEPTH} deep.")
-        elif tag == "/dl":
+        elif tag in ("/dl", "/ul"):
             del self._folders[-1:]
 
     def _tokens(self) -> Iterator[tuple[str, str, str]]:
@@ -145,9 +143,6 @@ class _Reader:
                 if len(rest) > EXPORT_ENTRY_BYTES:
                     raise EntryTooLargeError
         yield tag, attributes, rest
-        if rest.rfind("<") > rest.rfind(">") and tag != "a":
-            yield "cut", "", ""
-            raise CutShortError
 
 
 def _finished(link: Record) -> Record:
@@ -155,4 +150,9 @@ def _finished(link: Record) -> Record:
 
 
 def _attributes(source: str) -> Record:
-    return {name.lower(): decode_references("".join(value)) for name, *value in _ATTRIBUTE.findall(source)}
+    return {key.lower(): _unescaped("".join(value)) for key, *value in _ATTRIBUTE.findall(source)}
+
+
+def _unescaped(html: str) -> str:
+    """Once, and only whole references: an address may hold a bare `&copy=2`."""
+    return "&".join(map(decode_references, html.split("&amp;"))) if "&" in html else html

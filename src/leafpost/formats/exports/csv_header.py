@@ -14,6 +14,7 @@ from leafpost.formats.exports.values import keyword
 from leafpost.formats.exports.youtube import CHANNEL_ID
 
 _SEPARATORS = ",;\t|"
+_ROWS_READ = 1_000
 _ROWS_TRIED = 30
 _MOST_COLUMNS = 200
 _NOT_LETTERS = re.compile(r"[\W_]+")
@@ -33,7 +34,11 @@ def find_header(head: str) -> Header | None:
     """The row that names the most columns we know, under the separator that shows the most."""
     found: list[Header] = []
     for separator in _SEPARATORS:
-        filled = (row for row in rows(StringIO(head), separator) if "".join(row.cells or ()).strip())
+        filled = (
+            row
+            for row in islice(rows(StringIO(head), separator), _ROWS_READ)
+            if "".join(row.cells or ()).strip()
+        )
         found += _candidates(list(islice(filled, _ROWS_TRIED)), separator)
     return max(found, key=lambda header: (len(header.columns), header.line > 0), default=None)
 

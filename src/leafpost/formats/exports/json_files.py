@@ -12,7 +12,7 @@ from leafpost.formats.exports.json_stream import records
 from leafpost.formats.exports.layout import Layout, Record
 from leafpost.formats.exports.model import Entry, Problem
 from leafpost.formats.exports.source import Reading, Source
-from leafpost.formats.exports.values import at, listed, text
+from leafpost.formats.exports.values import at, listed, name, text
 
 _RECORDS_TRIED = 1_000
 
@@ -47,13 +47,13 @@ def _karakeep(source: Source, key: str) -> Iterator[Any]:
     names = {}
     with suppress(LeafpostError):  # The second pass reports it, after the bookmarks that are whole.
         for each in _under(source, "lists"):
-            names[text(at(each, "id"))] = at(each, "name")
+            names[text(at(each, "id"))] = name(at(each, "name"))
     for record in _under(source, key):
         yield _filed(record, [names.get(text(each)) for each in listed(at(record, "lists"))])
 
 
 def _pocket_collection(source: Source, key: str) -> Iterator[Any]:
-    title = next(_under(source, "title"), None)
+    title = name(next(_under(source, "title"), None))
     return (_filed(record, [title]) for record in _under(source, key))
 
 
@@ -74,7 +74,7 @@ def _bookmarks(nodes: Iterable[Any], folders: list[Any]) -> Iterator[Record]:
             yield _filed(node, folders)
         else:
             yield from _bookmarks(
-                listed(at(node, "children")), [*folders, at(node, "title") or at(node, "name")]
+                listed(at(node, "children")), [*folders, name(at(node, "title") or at(node, "name"))]
             )
 
 

@@ -15,7 +15,7 @@ _Events = Iterator[tuple[str, Any]]
 
 # JavaScript leaves half of an emoji where it cuts a text, and the parser would stop there.
 _HALF_PAIR = re.compile(r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.IGNORECASE)
-_LONGEST_ESCAPE = len(r"\ud83d\ude00")
+_ESCAPE_LETTERS = "\\u0123456789abcdefABCDEF"
 
 
 def records(source: Source) -> Iterator[tuple[str, Any]]:
@@ -45,16 +45,18 @@ class _Feed:
     def read(self, size: int) -> bytes:
         if not size:
             return b""
-        if self.since_record > EXPORT_ENTRY_BYTES:
-            raise EntryTooLargeError
-        chunk = self._held + self._text.read(size)
-        end = len(chunk)
-        if end >= size:  # An escape must not be cut in two.
-            while (start := chunk.find("\\", max(end - _LONGEST_ESCAPE, 0), end)) > 0:
-                end = start
-            end = end if end > _LONGEST_ESCAPE else len(chunk)
-        chunk, self._held = chunk[:end], chunk[end:]
-        self.since_record += end
+        chunk = ""
+        while not chunk:
+            if self.since_record > EXPORT_ENTRY_BYTES:
+                raise EntryTooLargeError
+            more = self._text.read(size + len(self._held))
+            self.since_record += len(more)
+            if not more:
+                chunk, self._held = self._held, ""
+                break
+            text = self._held + more
+            chunk = text.rstrip(_ESCAPE_LETTERS)  # An escape must not be cut in two.
+            self._held = text[len(chunk) :]
         self.has_ended = not chunk
         return (_HALF_PAIR.sub(r"\1", chunk) if "\\ud" in chunk or "\\uD" in chunk else chunk).encode()
 

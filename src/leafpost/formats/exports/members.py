@@ -16,15 +16,19 @@ class _TooManyMembersError(TooLargeError):
     message = f"The ZIP holds more than {EXPORT_MEMBERS:,} files."
 
 
+class _UnpacksTooLargeError(TooLargeError):
+    message = f"The ZIP unpacks to more than {in_words(EXPORT_BYTES)}."
+
+
 class GuardedFile(BufferedReader):
     """ZipFile loads its whole directory in one read, before the members can be counted."""
+
+    is_opening = True
 
     def read(self, size: int | None = -1, /) -> bytes:
         if size and size > 2 * EXPORT_ENTRY_BYTES and self.is_opening:
             raise _TooManyMembersError
         return super().read(size)
-
-    is_opening = True
 
 
 class Members:
@@ -35,6 +39,7 @@ class Members:
             raise InvalidExportError("The ZIP is damaged or cut short. Download it again.") from error
         file.is_opening = False
         self._check()
+        self._unpacked = 0
         self.sizes = {info.filename: info.file_size for info in self.zip_file.infolist()}
 
     def __contains__(self, name: str) -> bool:
@@ -48,6 +53,10 @@ class Members:
             raise InvalidExportError(f"The ZIP does not hold {name}.")
         if self.sizes[name] > EXPORT_ENTRY_BYTES:
             raise EntryTooLargeError
+        # Many entries may name one member. The margin is for going through an export more than once.
+        self._unpacked += self.sizes[name]
+        if self._unpacked > 4 * EXPORT_BYTES:
+            raise _UnpacksTooLargeError
         return self.source(name).read(self.sizes[name])
 
     def _check(self) -> None:
@@ -56,7 +65,7 @@ class Members:
             raise _TooManyMembersError
         # ZipFile counts what it unpacks and stops at the size declared, so a false size gains nothing.
         if sum(info.file_size for info in infos) > EXPORT_BYTES:
-            raise TooLargeError(f"The ZIP unpacks to more than {in_words(EXPORT_BYTES)}.")
+            raise _UnpacksTooLargeError
         if any(info.flag_bits & _ENCRYPTED for info in infos):
             raise InvalidExportError("The ZIP has a password. Unpack it, and import what it holds.")
         if any(info.header_offset < 0 for info in infos):

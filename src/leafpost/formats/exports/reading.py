@@ -2,12 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
+from functools import partial
 from io import FileIO
 from pathlib import Path
 from typing import Self
 
 from leafpost.domain.errors import TooLargeError
 from leafpost.domain.limits import EXPORT_BYTES, in_words
+from leafpost.formats.archive.members import check_manifest
+from leafpost.formats.archive.model import MANIFEST
+from leafpost.formats.archive.reading import entries_of
 from leafpost.formats.exports.csv_layouts import READWISE_HIGHLIGHTS
 from leafpost.formats.exports.members import GuardedFile, Members
 from leafpost.formats.exports.model import Entry, InvalidExportError
@@ -66,4 +70,7 @@ def _single(source: Source) -> Reading:
 
 
 def _zip(members: Members) -> Reading:
-    return recognize_zip(members)
+    if MANIFEST not in members:
+        return recognize_zip(members)
+    check_manifest(members.zip_file)
+    return Reading("leafpost", partial(entries_of, members.zip_file))

@@ -19,7 +19,7 @@ _LIST_CHARACTERS = 50_000
 _TRUE = "true 1 1.0 yes y x ✓ vrai wahr verdadero verdadeiro vero waar sant sand tosi prawda истина oui ja sí"
 _FALSE = "false 0 0.0 no n faux falsch falso onwaar falskt falsk usann epätosi fałsz ложь non nein"
 _FLAGS = dict.fromkeys(_TRUE.split(), True) | dict.fromkeys(["", *_FALSE.split()], False)
-_NUMBER = re.compile(r"[0-9]{1,20}(?:[.,][0-9]{1,20})?(?:[eE]\+?[0-9]{1,2})?")
+_NUMBER = re.compile(r"[0-9]{1,20}(?:[.,][0-9]{1,20})?(?:e[+-]?[0-9]{1,2})?")
 _GROUPED = re.compile(r"([0-9]{1,3}(?:[,.'’\s][0-9]{3}){2,6})(?:[.,][0-9]{1,2})?")
 # Spreadsheets count days from the end of 1899. These are the years 1982 to 2118.
 _SERIAL_DAYS = range(30_000, 80_000)
@@ -87,7 +87,7 @@ def flag(value: Any) -> bool:
 
 
 def number(value: Any) -> float | None:
-    written = text(value)
+    written = keyword(value)
     if grouped := _GROUPED.fullmatch(written):
         written = re.sub(r"\D", "", grouped[1])
     return float(written.replace(",", ".")) if _NUMBER.fullmatch(written) else None

@@ -45,6 +45,10 @@ from leafpost.features.saving.pages import Pages
 from leafpost.features.saving.queue import queue_full_text
 from leafpost.features.saving.saving import Saving
 from leafpost.features.transfer.erasure import Erasure
+from leafpost.features.transfer.imports.imports import Imports
+from leafpost.features.transfer.imports.miniflux import MinifluxImport
+from leafpost.features.transfer.imports.miniflux_feeds import MinifluxFeeds
+from leafpost.features.transfer.imports.other_products import OtherProducts
 from leafpost.features.transfer.opml import OpmlTransfer
 from leafpost.formats.pages.read import is_challenge
 from leafpost.infra.bus import Bus
@@ -91,6 +95,7 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
         categories = Categories(db, settling, bus, clock)
         subscriptions = SubscriptionList(db)
         subscribing = Subscribing(db, sources, checker, health, moves, discovery, settling, bus, clock)
+        editing = Editing(db, moves, delivery, settling, bus, clock)
         sweeping = Sweeping(db, purging, clock)
 
         images = ImageProxy(db, fetcher, Signer(await signing_key(db, "images")))
@@ -102,6 +107,10 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
         changes = Changes(db, fetching, bus, clock)
 
         concurrency = settings.fetch_concurrency
+        opml = OpmlTransfer(
+            db, jobs, pool, packer, limiter, categories, subscribing, subscriptions, concurrency
+        )
+        miniflux_feeds = MinifluxFeeds(db, jobs, opml, subscribing, editing, concurrency)
         features = Features(
             db=db,
             bus=bus,
@@ -125,7 +134,7 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
             categories=categories,
             subscriptions=subscriptions,
             subscribing=subscribing,
-            editing=Editing(db, moves, delivery, settling, bus, clock),
+            editing=editing,
             refreshing=Refreshing(db, sources, checker, health, jobs, concurrency),
             discovery=discovery,
             icons=Icons(db, fetcher, pool, health, clock),
@@ -136,9 +145,9 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
             fetching=fetching,
             highlights=Highlights(db, bus, clock),
             highlight_list=HighlightList(db),
-            opml=OpmlTransfer(
-                db, jobs, pool, packer, limiter, categories, subscribing, subscriptions, concurrency
-            ),
+            opml=opml,
+            imports=Imports(db, jobs, limiter, [OtherProducts(db, jobs, pool, opml, bus, clock)]),
+            miniflux=MinifluxImport(db, jobs, miniflux_feeds, fetcher, pool, packer, limiter, bus, clock),
             erasure=Erasure(db, jobs, purging, sweeping),
         )
         closing.callback(discovery.close)

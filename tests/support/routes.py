@@ -11,6 +11,7 @@ from leafpost.config import Settings
 from leafpost.features.catalogue import Features
 from leafpost.web.app import create_web
 from tests.support.client import PASSWORD
+from tests.support.miniflux import TOKEN, Miniflux
 from tests.support.site import PNG, Reply, item, opml, outline, pdf
 
 _GATE = create_web(Features(*(Mock() for _ in dataclasses.fields(Features))), web_settings(Settings()))
@@ -62,6 +63,7 @@ def publish_everything(site):
     site["/paper.pdf"] = pdf("A paper")
     site.publish("Other", path="/other")
     site.publish("Left", path="/left")
+    Miniflux(site)
 
 
 class Owner:
@@ -165,6 +167,8 @@ class Owner:
             "POST /api/categories": {"name": "New"},
             "POST /api/feed-discovery": {"url": self._site.url("/other")},
             "POST /api/feeds": {"feed_url": self._site.url("/other")},
+            "POST /api/imports": {"file": f"url\n{self._site.url('/page')}\n".encode()},
+            "POST /api/imports/miniflux": {"url": self._site.origin, "token": TOKEN},
             "POST /api/opml/import": {"file": opml(outline(self._site.url("/other")))},
             "POST /api/settings/password": {"current_password": PASSWORD, "new_password": PASSWORD},
             "PUT /api/articles/{article_id}/position": {"position": 0.5},

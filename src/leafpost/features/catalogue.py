@@ -31,6 +31,8 @@ from leafpost.features.saving.fetching import PageFetching
 from leafpost.features.saving.pages import Pages
 from leafpost.features.saving.saving import Saving
 from leafpost.features.transfer.erasure import Erasure
+from leafpost.features.transfer.imports.imports import Imports
+from leafpost.features.transfer.imports.miniflux import MinifluxImport
 from leafpost.features.transfer.opml import OpmlTransfer
 from leafpost.infra.bus import Bus
 from leafpost.infra.db import Database
@@ -80,4 +82,6 @@ class Features:
     highlight_list: HighlightList
 
     opml: OpmlTransfer
+    imports: Imports
+    miniflux: MinifluxImport
     erasure: Erasure

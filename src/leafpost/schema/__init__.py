@@ -1,6 +1,6 @@
 """The tables, a file for each owner, and the migrations. Times are Unix seconds."""
 
-from leafpost.schema import accounts, feeds, highlights, infra, library, modules, saving, search
+from leafpost.schema import accounts, feeds, highlights, infra, library, modules, saving, search, transfer
 from leafpost.schema.columns import metadata
 
 # The newest migration. Knowing it spares an ordinary start the import of Alembic.
@@ -17,4 +17,5 @@ __all__ = [
     "modules",
     "saving",
     "search",
+    "transfer",
 ]

@@ -13,7 +13,7 @@ from leafpost.features.library.mark_all import MARK_ALL, UNDO
 from leafpost.features.library.settling import SETTLE
 from leafpost.features.search.index import merge_index
 from leafpost.features.transfer.erasure import ERASE_USER
-from leafpost.features.transfer.opml import OPML_IMPORT
+from leafpost.features.transfer.opml import IMPORT, MINIFLUX_IMPORT, OPML_IMPORT
 from leafpost.infra.jobs import Handler
 from leafpost.infra.tasks import Tasks
 from leafpost.worker.housekeeping import keep_house
@@ -26,6 +26,8 @@ _FOLLOW_EVENTS_SECONDS = 0.5
 def job_handlers(features: Features) -> dict[str, Handler]:
     return {
         OPML_IMPORT: features.opml.run_import,
+        IMPORT: features.imports.resume,
+        MINIFLUX_IMPORT: features.miniflux.resume,
         REFRESH_ALL: features.refreshing.run_refresh_all,
         MARK_ALL: features.mark_all.run_marking,
         UNDO: features.mark_all.run_undo,

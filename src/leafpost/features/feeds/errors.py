@@ -10,6 +10,10 @@ class FeedExistsError(ConflictError):
     code = "FEED_ALREADY_EXISTS"
     message = "You already follow this feed."
 
+    def __init__(self, subscription_id: int) -> None:
+        super().__init__()
+        self.subscription_id = subscription_id
+
 
 class FeedDisabledError(ConflictError):
     code = "FEED_DISABLED"

@@ -102,6 +102,7 @@ class Subscribing:
         new: NewSubscription,
         *,
         even_if_down: bool = False,
+        even_if_dead: bool = False,
         also: Callable[[Connection, LeafpostError | None], None] | None = None,
     ) -> int:
         """Returns its id. `also` joins the transaction, and is told if the feed was down."""
@@ -114,7 +115,8 @@ class Subscribing:
         await self._refuse_if_followed(user_id, address, but=None)
         checked = await self._obtain(user_id, address)
         error = checked.error
-        if error and not (even_if_down and isinstance(error, FeedFetchError) and not error.is_permanent):
+        is_down = isinstance(error, FeedFetchError) and not error.is_permanent
+        if error and not (even_if_dead or (even_if_down and is_down)):
             raise error
 
         def create(connection: Connection) -> tuple[int, Run | None]:
@@ -167,8 +169,8 @@ class Subscribing:
         found = await self._db.read(
             lambda connection: connection.scalars(_FOLLOWED_AT, user_id=user_id, keys=keys)
         )
-        if set(found) - {but}:
-            raise FeedExistsError
+        if others := set(found) - {but}:
+            raise FeedExistsError(min(others))
 
     async def _obtain(self, user_id: int, address: Address) -> Checked:
         checked = await self._feed_at(user_id, address)
@@ -220,7 +222,7 @@ class Subscribing:
         check_category(connection, user_id, new.category_id)
         old = connection.first(OF_USER_AND_FEED, user_id=user_id, feed_id=feed_id)
         if old and old.removed_at is None:
-            raise FeedExistsError
+            raise FeedExistsError(old.id)
         if old:
             connection.run(_REVIVE, subscription_id=old.id, **options)
         subscription: Row = old or connection.first(

@@ -35,7 +35,6 @@ _INSERT = (
         bound("user_id", "subscription_id", "article_id", "shown_id", "sort_at", "saved_at", "archived_at")
     )
     .values(bound("is_read", "is_favorite", "has_own_title", "position", "created_at", "updated_at"))
-    .values(bound("category_id"))
     .returning(links.c.id)
 )
 _FILL_IN = update(links).where(links.c.id == bindparam("link_id")).values(bound("saved_at", "position"))
@@ -59,6 +58,11 @@ def links_by_url(connection: Connection, user_id: int, url_keys: Iterable[int]) 
     return {row.url_key: row.id for row in sorted(rows, key=lambda row: (row.saved_at is not None, row.id))}
 
 
+def fill_in(connection: Connection, link_id: int, saved_at: int, position: float) -> None:
+    """What another product knew of a saved link."""
+    connection.run(_FILL_IN, link_id=link_id, saved_at=saved_at, position=position)
+
+
 def hidden_subscription(connection: Connection, user_id: int, now: int) -> int:
     """Lock the user first."""
     known = connection.scalar(_HIDDEN, user_id=user_id)
@@ -77,7 +81,6 @@ def add_pages(connection: Connection, user_id: int, pages: Sequence[NewPage], no
             {
                 "user_id": user_id,
                 "subscription_id": subscription_id,
-                "category_id": subscription and subscription.category_id,
                 "article_id": article_id,
                 "shown_id": article_id,
                 "sort_at": page.sort_at,

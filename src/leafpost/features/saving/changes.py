@@ -91,7 +91,7 @@ class Changes:
             keep_saved(connection, user_id, marked.newly_saved, now)
         updated = self._relabel(connection, user_id, marked.found, change, now)
         if change.title is not None:
-            _retitle(
+            retitle(
                 connection, user_id, marked.found, clean_name(change.title, "title", TITLE_CHARACTERS), now
             )
             updated |= set(marked.found)
@@ -126,7 +126,7 @@ def keep_saved(connection: Connection, user_id: int, link_ids: list[int], now: i
     enqueue(connection, [row.id for row in rows if row.is_page], "images", now)
 
 
-def _retitle(connection: Connection, user_id: int, ids: list[int], title: str, now: int) -> None:
+def retitle(connection: Connection, user_id: int, ids: list[int], title: str, now: int) -> None:
     for link_id in ids:
         draft = draft_of(shown_row(connection, user_id, link_id))
         draft.item = structs.replace(draft.item, title=title)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import Counter
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
@@ -23,7 +24,7 @@ from leafpost.infra.pool import Pool
 from leafpost.infra.ratelimit import Rate, RateLimiter
 from leafpost.infra.tasks import in_lanes
 
-OPML_IMPORT = "opml-import"
+OPML_IMPORT, IMPORT, MINIFLUX_IMPORT = "opml-import", "import", "miniflux-import"
 _IMPORTS = Rate(burst=10, per_second=10 / (10 * MINUTE))
 _FOLDERS_AT_ONCE = 200
 
@@ -75,24 +76,14 @@ class OpmlTransfer:
         self._concurrency = concurrency
 
     async def import_list(self, user_id: int, data: bytes, *, wait: bool) -> Job:
-        self._limiter.take("import", str(user_id), _IMPORTS)
+        limit_imports(self._limiter, user_id)
         return await self.import_outlines(user_id, await self._pool.run(parse_opml, data), wait=wait)
 
     async def import_outlines(self, user_id: int, opml: Opml, *, wait: bool) -> Job:
-        folders: dict[str, tuple[int, bool]] = {}
-        for start in range(0, len(opml.folders), _FOLDERS_AT_ONCE):
-            folders |= await self._db.write(
-                self._ensure, user_id, opml.folders[start : start + _FOLDERS_AT_ONCE]
-            )
-        entries = [
-            self._entry(user_id, feed, folders[feed.folder][0] if feed.folder else None)
-            for feed in opml.feeds
-        ]
-        entries += map(_skipped_entry, opml.skipped)
-        given = _Import(entries, sum(is_new for _, is_new in folders.values()))
+        given = await self._plan(user_id, opml)
         run = await self._db.write(
             lambda connection: self._jobs.create(
-                connection, user_id, OPML_IMPORT, given, total=len(entries), is_listed=True
+                connection, user_id, OPML_IMPORT, given, total=len(given.entries), is_listed=True
             )
         )
         if wait:
@@ -101,26 +92,44 @@ class OpmlTransfer:
         return run.job
 
     async def run_import(self, run: Run) -> dict[str, int]:
-        given = await self._jobs.given(run, _Import)
+        return await self._subscribe_all(run, await self._jobs.given(run, _Import), None)
+
+    async def subscribe_within(self, run: Run, opml: Opml, state: object) -> dict[str, int]:
+        """As a part of another job, which keeps its `state`. The report's first lines are these feeds'."""
+        return await self._subscribe_all(run, await self._plan(run.user_id, opml), state)
+
+    async def ensure_folders(self, user_id: int, names: list[str]) -> dict[str, tuple[int, bool]]:
+        """Each one's id, and whether it had to be created."""
+        folders: dict[str, tuple[int, bool]] = {}
+        for start in range(0, len(names), _FOLDERS_AT_ONCE):
+            folders |= await self._db.write(self._ensure, user_id, names[start : start + _FOLDERS_AT_ONCE])
+        return folders
+
+    async def _plan(self, user_id: int, opml: Opml) -> _Import:
+        folders = await self.ensure_folders(user_id, opml.folders)
+        entries = [
+            self._entry(user_id, feed, folders[feed.folder][0] if feed.folder else None)
+            for feed in opml.feeds
+        ]
+        entries += map(_skipped_entry, opml.skipped)
+        return _Import(entries, sum(is_new for _, is_new in folders.values()))
+
+    async def _subscribe_all(self, run: Run, given: _Import, state: object) -> dict[str, int]:
         reported = await self._jobs.lines(run.id, ReportLine)
         await in_lanes(
             [(position, entry) for position, entry in enumerate(given.entries) if position not in reported],
-            lambda numbered: self._import_one(run, *numbered),
+            lambda numbered: self._import_one(run, state, *numbered),
             lane_of=lambda numbered: origin_of(numbered[1].url),
             per_lane=FEEDS_PER_HOST,
             slots=asyncio.Semaphore(self._concurrency),
         )
-        outcomes = Counter(line.status for line in (await self._jobs.lines(run.id, ReportLine)).values())
-        return {
-            "imported": outcomes["imported"] + outcomes["unreachable"],
-            "duplicates": outcomes["duplicate"],
-            "failed": outcomes["failed"],
-            "categories_created": given.categories_created,
-        }
+        lines = await self._jobs.lines(run.id, ReportLine, limit=len(given.entries))
+        return count_feeds(lines.values()) | {"categories_created": given.categories_created}
 
     async def report(self, user_id: int, job_id: int) -> list[ReportLine]:
         job = await self._jobs.get(user_id, job_id)
-        return list((await self._jobs.lines(job_id, ReportLine)).values()) if job.kind == OPML_IMPORT else []
+        has_report = job.kind in (OPML_IMPORT, IMPORT, MINIFLUX_IMPORT)
+        return list((await self._jobs.lines(job_id, ReportLine)).values()) if has_report else []
 
     async def export_list(self, user_id: int) -> bytes:
         """Credentials stay behind."""
@@ -142,11 +151,10 @@ class OpmlTransfer:
             url, _title_of(feed), category_id, self._packer.pack(feed.url.encode(), _context(user_id))
         )
 
-    async def _import_one(self, run: Run, position: int, entry: _Entry) -> None:
+    async def _import_one(self, run: Run, state: object, position: int, entry: _Entry) -> None:
         def report(connection: Connection, status: Outcome, message: str | None) -> None:
-            self._jobs.advance(
-                connection, run, 1, line=(position, ReportLine(entry.url, entry.title, status, message))
-            )
+            line = ReportLine(entry.url, entry.title, status, message)
+            self._jobs.advance(connection, run, 1, state=state, line=(position, line))
 
         def report_subscribed(connection: Connection, down: LeafpostError | None) -> None:
             report(connection, "unreachable" if down else "imported", down.message if down else None)
@@ -170,11 +178,27 @@ class OpmlTransfer:
             await self._db.write(report, "failed", error.message)
 
 
+def limit_imports(limiter: RateLimiter, user_id: int) -> None:
+    limiter.take("import", str(user_id), _IMPORTS)
+
+
+def count_feeds(lines: Iterable[ReportLine]) -> dict[str, int]:
+    outcomes = Counter(line.status for line in lines)
+    return {
+        "imported": outcomes["imported"] + outcomes["unreachable"],
+        "duplicates": outcomes["duplicate"],
+        "failed": outcomes["failed"],
+    }
+
+
+def without_password(address: str) -> str:
+    """It may be one that cannot be read, so whatever may be a password is left out."""
+    before, at, after = address.rpartition("@")
+    return f"{before.partition(':')[0]}:…@{after}" if at and ":" in before else address
+
+
 def _skipped_entry(skipped: Skipped) -> _Entry:
-    """Its address could not be read, so whatever may be a password is left out."""
-    before, at, after = skipped.url.rpartition("@")
-    url = f"{before.partition(':')[0]}:…@{after}" if at and ":" in before else skipped.url
-    return _Entry(url, _title_of(skipped), problem=skipped.reason)
+    return _Entry(without_password(skipped.url), _title_of(skipped), problem=skipped.reason)
 
 
 def _title_of(outline: Outline | Skipped) -> str:

@@ -15,6 +15,7 @@ from leafpost.web.api.extension import extension_routes
 from leafpost.web.api.feeds import feed_routes
 from leafpost.web.api.highlights import highlight_routes
 from leafpost.web.api.images import image_routes
+from leafpost.web.api.imports import import_routes
 from leafpost.web.api.labels import label_routes
 from leafpost.web.api.marks import mark_routes
 from leafpost.web.api.openapi import openapi_routes
@@ -53,7 +54,7 @@ class Api(Dialect):
     def routes(self) -> Routes:
         groups = (
             *(auth_routes, settings_routes, category_routes, feed_routes, refresh_routes),
-            *(article_routes, mark_routes, image_routes, transfer_routes),
+            *(article_routes, mark_routes, image_routes, transfer_routes, import_routes),
             *(saving_routes, label_routes, highlight_routes),
         )
         routes = [route for group in groups for route in group(self._features)]

@@ -19,7 +19,7 @@ from leafpost.web.api.refreshing import AS_A_JOB, accepted
 from leafpost.web.dialect import Routes
 from leafpost.web.request import PathId, Request
 
-_FORM_OVERHEAD = 64 * KIB
+FORM_OVERHEAD = 64 * KIB
 
 
 class OpmlImported(Struct):
@@ -29,7 +29,7 @@ class OpmlImported(Struct):
     categories_created: int
 
 
-class _FileUpload(Operation):
+class FileUpload(Operation):
     """Describes a form that the route reads by itself, so as to name its own limit."""
 
     def __init__(self, **described: Any) -> None:
@@ -47,8 +47,8 @@ def transfer_routes(features: Features) -> Routes:
         "/api/opml/import",
         status_code=200,
         responses=AS_A_JOB,
-        request_max_body_size=OPML_BYTES + _FORM_OVERHEAD,
-        operation_class=_FileUpload,
+        request_max_body_size=OPML_BYTES + FORM_OVERHEAD,
+        operation_class=FileUpload,
     )
     async def import_opml(request: Request) -> Response[Data[OpmlImported]]:
         """A feed that is only down for now counts as imported, and is tried again later."""

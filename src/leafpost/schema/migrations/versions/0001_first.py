@@ -293,6 +293,16 @@ def _create_tables() -> None:
         sa.PrimaryKeyConstraint("feed_id", name="current_items_key"),
     )
     op.create_table(
+        "import_chunks",
+        sa.Column("job_id", Int64, nullable=False),
+        sa.Column("position", Int64, nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["job_id"], ["jobs.id"], name="import_chunks_job_id_reference", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("job_id", "position", name="import_chunks_key"),
+    )
+    op.create_table(
         "job_inputs",
         sa.Column("job_id", Int64, nullable=False),
         sa.Column("data", sa.Text(), nullable=False),

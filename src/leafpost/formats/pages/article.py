@@ -4,13 +4,16 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
+from leafpost.formats.pages import phrases
 from leafpost.formats.pages.captions import drop_repeated_captions, mark_captions
 from leafpost.formats.pages.clutter import Clutter, is_notes
 from leafpost.formats.pages.edges import trim_edges
-from leafpost.formats.pages.elements import HEADINGS, drop
+from leafpost.formats.pages.elements import HEADINGS, drop, names_of, words_of
 from leafpost.formats.pages.measure import Amounts, measure
 
-_SHARE_OF_FOUND = 0.8
+_SHARE = 0.8
+_SHARE_IF_NAMED = 0.6
+_LONGEST_LEAD_IN = 40
 _SHORTEST_PART = 80
 _KEPT_WHOLE = frozenset({"pre", "code", "math", "picture", "video", "audio", "figcaption", "blockquote"})
 _NO_CONTAINER = frozenset({"p", "pre", "ul", "ol", "dl", "blockquote", "figure", *HEADINGS})
@@ -31,15 +34,20 @@ def article_in(body: HtmlElement, addresses: list[str]) -> HtmlElement:
 
 def _container(body: HtmlElement, amounts: Amounts) -> HtmlElement:
     """The innermost element with most of the text that was found."""
-    enough = _SHARE_OF_FOUND * amounts[body].found
+    whole = amounts[body].found
     container = element = body
-    while len(element) and enough:
+    while len(element) and whole:
         element = max(element, key=lambda child: amounts[child].found)
-        if amounts[element].found < enough or element.tag in _NO_CONTAINER or _is_one_part(element, amounts):
+        share = amounts[element].found / whole
+        if share < _SHARE_IF_NAMED or element.tag in _NO_CONTAINER or _is_one_part(element, amounts):
             break
-        if element.tag not in ("table", "tbody", "tr"):
+        if element.tag not in ("table", "tbody", "tr") and (share >= _SHARE or _is_named_body(element)):
             container = element
     return container
+
+
+def _is_named_body(element: HtmlElement) -> bool:
+    return element.get("itemprop") == "articleBody" or bool(phrases.ARTICLE_BODY.search(names_of(element)))
 
 
 def _is_one_part(element: HtmlElement, amounts: Amounts) -> bool:
@@ -75,6 +83,17 @@ def _prune(article: HtmlElement, clutter: Clutter) -> None:
         if element.tag in _KEPT_WHOLE:
             continue
         if clutter.includes(element):
+            _drop_lead_in(element)
             drop(element)
         elif not is_notes(element):
             waiting.extend(element)
+
+
+def _drop_lead_in(links: HtmlElement) -> None:
+    """The "Related stories" above a list that goes."""
+    above = links.getprevious()
+    if above is None or above.tag not in ("p", *HEADINGS) or links.find(".//a") is None:
+        return
+    words = words_of(above)
+    if len(words) <= _LONGEST_LEAD_IN and phrases.POINTER.match(words) and not words.endswith("."):
+        drop(above)

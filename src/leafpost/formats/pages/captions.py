@@ -1,11 +1,11 @@
 """Captions: marked as such, and said once."""
 
 import re
-from itertools import islice
+from itertools import islice, takewhile
 
 from lxml.html import HtmlElement
 
-from leafpost.formats.pages.elements import INLINE, MEDIA, drop, holds, is_within, names_of, words_of
+from leafpost.formats.pages.elements import INLINE, MEDIA, drop, is_within, length_of, names_of, words_of
 
 _CAPTION = re.compile(r"\b(?:thumb)?caption\b")
 _LONGEST = 1_000
@@ -14,13 +14,17 @@ _OPENING = 60
 
 def mark_captions(article: HtmlElement) -> None:
     """Many sites name a caption only by its class, which the sanitiser removes."""
+    showing = _elements_showing_something(article)
     for element in list(article.iterdescendants("div", "p", "span")):
-        if not _CAPTION.search(names_of(element)) or _shows_something(element):
+        if element in showing or not _CAPTION.search(names_of(element)):
             continue
-        if not is_within(element, "figcaption", "p", "pre") and len(words_of(element)) < _LONGEST:
-            near = list(islice(element.iterancestors(), 3))
-            if any(map(_shows_something, near)):
-                element.tag = "figcaption"
+        is_beside_picture = not showing.isdisjoint(islice(element.iterancestors(), 3))
+        if (
+            is_beside_picture
+            and not is_within(element, "figcaption", "p", "pre")
+            and length_of(element) < _LONGEST
+        ):
+            element.tag = "figcaption"
 
 
 def drop_repeated_captions(article: HtmlElement) -> None:
@@ -36,5 +40,8 @@ def drop_repeated_captions(article: HtmlElement) -> None:
             seen.add(opening)
 
 
-def _shows_something(element: HtmlElement) -> bool:
-    return holds(element, *MEDIA, "pre", "table")
+def _elements_showing_something(article: HtmlElement) -> set[HtmlElement]:
+    showing: set[HtmlElement] = set()
+    for shown in article.iter(*MEDIA, "pre", "table"):
+        showing.update(takewhile(lambda holder: holder not in showing, shown.iterancestors()))
+    return showing

@@ -4,42 +4,16 @@ import re
 
 from lxml.html import HtmlElement
 
+from leafpost.formats.pages import phrases
 from leafpost.formats.pages.elements import HEADINGS, INLINE, holds, is_within, names_of, words_of
 from leafpost.formats.pages.measure import Amounts
 
-_LONGEST_LABEL = 40
 _LONGEST_TEASER = 250
 _SHORTEST_HEADLINE = 20
 _CONTROLS = frozenset({"button", "label"})
 _PARTS = frozenset({"td", "th", "tr", "tbody", "thead", "li", "dd", "dt"})
-# Class names that outweigh trafilatura's finding, and those that count only where it found nothing.
-_FURNITURE = re.compile(
-    r"""\b(?: ads? | advert\w* | sponsor(?:ed)? | share | sharing | sharedaddy | related\w* | newsletter | promo
-    | byline | bio | breadcrumbs? | comments? | subscribe | subscription | signup | recirc\w* | pagination
-    | nocontent | noprint | print\ none | editsection | dateline | timestamp | paywall | login | cta )\b""",
-    re.VERBOSE,
-)
-_LIKELY_FURNITURE = re.compile(
-    r"""\b(?: social\w* | share\w+ | sidebar | widget | author\w* | avatar | tags | meta | footer | nav\w* | menu
-    | controls? | toolbar | banner | recommend\w* | popular | trending | teaser | more | disqus | respond | rating
-    | follow | modal | popup | tooltip | cookie | consent | thumbs | thumbnails | date | btn | button | logo )\b""",
-    re.VERBOSE,
-)
+_WIDGET = re.compile(r"\b(?:ads?|like|share|follow|subscribe|newsletters?|signup|comments?)(?:\b|_)")
 _FILE = re.compile(r"\.(?:pdf|zip|gz|csv|jpe?g|png|gif|mp[34]|epub)\Z", re.IGNORECASE)
-_NOTES = re.compile(r"\b(?:(?:foot|end|side|margin) ?notes?|references|bibliography)\b")
-_LABEL = re.compile(
-    r"""\W*(?: advert(?:isement|ising)? | ad | sponsored(?:\ content|\ links)? | anzeige | werbung | publicidade?
-    | publicité | pubblicità | реклама | 广告 | 広告 | スポンサーリンク | loading | share(?:\ this(?:\ \w+)?)? | tweet
-    | (?:\d+\ )?comments? | (?:story|article)\ continues\ (?:below|after)[\w ]* | continue\ reading(?:\ below)?
-    | (?:image\ |photo\ )?\d+\ of\ \d+ )\W*""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_POINTER = re.compile(
-    r"""\W*(?: related | read | also | see\ (?:also|more) | more | watch | recommended | don.t\ miss | must\ read
-    | you\ m(?:ay|ight) | next | previous | lire | à\ lire | a\ lire | lesen\ sie | mehr | leia | veja | lee | lea
-    | leggi | lees | baca | читайте )\b""",
-    re.VERBOSE | re.IGNORECASE,
-)
 _QUOTED_OR_SHOWN = ("blockquote", "pre", "table", "iframe", "video", "audio", "math")
 _WRAPPERS = frozenset({"div", "section", "header", "center", "aside", "footer", "article"})
 _PROSE = ("p", "li", "dd", "figcaption", *HEADINGS, *_QUOTED_OR_SHOWN)
@@ -61,6 +35,8 @@ class Clutter:
             return self._is_named_furniture(element) and not _is_in_sentence(element)
         if element.tag == "form" or self._is_named_furniture(element):
             return True
+        if element.tag == "iframe":
+            return bool(_WIDGET.search(element.get("src", "").partition("?")[0]))
         if element.tag in _PARTS:
             return False
         return (
@@ -72,8 +48,14 @@ class Clutter:
 
     def _is_label(self, element: HtmlElement) -> bool:
         amount = self._amounts[element]
-        is_short = 0 < amount.text <= _LONGEST_LABEL and not amount.media
-        return is_short and element.tag in ("p", *_WRAPPERS) and bool(_LABEL.fullmatch(words_of(element)))
+        if not 0 < amount.text <= _LONGEST_TEASER or element.tag not in ("p", *_WRAPPERS):
+            return False
+        words = words_of(element)
+        if amount.linked and not amount.media and phrases.NEWSLETTER_OFFER.search(words):
+            return True
+        return bool(
+            phrases.ADVERT_LABEL.fullmatch(words) or (not amount.media and phrases.LABEL.fullmatch(words))
+        )
 
     def _is_teaser(self, element: HtmlElement) -> bool:
         """A box with another article's headline and its first words."""
@@ -96,12 +78,12 @@ class Clutter:
         names = names_of(element, with_id=not amount.found and element.tag not in HEADINGS)
         if not names or is_notes(element):
             return False
-        if _FURNITURE.search(names):
+        if phrases.FURNITURE.search(names):
             return amount.found <= self._whole.found / 3 and element.find(".//blockquote") is None
         return bool(
             not amount.found
             and element.tag not in INLINE
-            and _LIKELY_FURNITURE.search(names)
+            and phrases.LIKELY_FURNITURE.search(names)
             and not holds(element, *_QUOTED_OR_SHOWN, "figure", "figcaption")
             and not is_within(element, "table")
         )
@@ -113,7 +95,11 @@ class Clutter:
             return False
         if element.tag == "figure" or holds(element, *_QUOTED_OR_SHOWN):
             return False
-        if amount.text <= _LONGEST_TEASER and _POINTER.match(text := words_of(element)) and ":" in text[:40]:
+        if (
+            amount.text <= _LONGEST_TEASER
+            and phrases.POINTER.match(text := words_of(element))
+            and ":" in text[:40]
+        ):
             return True
         if is_notes(element) or holds(element, "figcaption"):
             return False
@@ -140,7 +126,9 @@ class Clutter:
 
 
 def is_notes(element: HtmlElement) -> bool:
-    return bool(_NOTES.search(names_of(element, with_id=True))) or element.get("role", "").startswith("doc-")
+    return bool(phrases.NOTES.search(names_of(element, with_id=True))) or element.get("role", "").startswith(
+        "doc-"
+    )
 
 
 def _host(address: str) -> str:

@@ -1,10 +1,10 @@
 """What stands before an article's first paragraph and after its last."""
 
-import re
 from collections.abc import Iterator
 
 from lxml.html import HtmlElement
 
+from leafpost.formats.pages import phrases
 from leafpost.formats.pages.clutter import is_notes
 from leafpost.formats.pages.elements import DROPPED, HEADINGS, INLINE, MEDIA, drop, holds, words_of
 from leafpost.formats.pages.measure import Amounts
@@ -14,16 +14,6 @@ _LONGEST_APPEAL = 350
 _LONGEST_DATELINE = 60
 _GROUPS = frozenset({"div", "section", "article", "main", "header", "footer", "center", "aside"})
 _ALWAYS_CONTENT = ("figure", "figcaption", "pre", "table", "blockquote", "dl", "details")
-_APPEAL = re.compile(
-    r"""\bfollow\b.{0,60}(?:\bon\ (?:twitter|facebook|instagram|x\b)|@\w) | \blike\ us\ on\b
-    | \b(?:subscribe|sign\ up)\ (?:to|for|now|here|today)\b | \byour\ inbox\b | \b(?:have|got)\ a\ (?:news\ )?tip\b
-    | \bbe\ reached\ at\b | \ball\ rights\ reserved\b | \A\W*(?:©|copyright\ (?:©|\d))
-    | \A\W*(?:tags|tagged|filed\ under|posted\ in|categories)\b | \bin\ the\ comments\b""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_DATELINE = re.compile(
-    r"\A(?:by|posted|published|updated)\b|\b(?:19|20)\d\d\b.*\d:\d\d|\bmin(?:ute)?s? read", re.IGNORECASE
-)
 
 
 def trim_edges(article: HtmlElement, amounts: Amounts) -> None:
@@ -38,7 +28,7 @@ def trim_edges(article: HtmlElement, amounts: Amounts) -> None:
         return not (amounts[block].found or is_written)
 
     for block in blocks[: blocks.index(prose[0])] if prose else ():
-        is_dateline = amounts[block].text <= _LONGEST_DATELINE and _DATELINE.search(words_of(block))
+        is_dateline = amounts[block].text <= _LONGEST_DATELINE and phrases.DATELINE.search(words_of(block))
         if _is_only_words(block) and (is_dateline or (is_foreign(block) and block.tag not in HEADINGS)):
             drop(block)
     is_last = True
@@ -62,7 +52,7 @@ def trim_edges(article: HtmlElement, amounts: Amounts) -> None:
 
 def _is_appeal(block: HtmlElement) -> bool:
     words = words_of(block)
-    return len(words) <= _LONGEST_APPEAL and bool(_APPEAL.search(words))
+    return len(words) <= _LONGEST_APPEAL and bool(phrases.APPEAL.search(words))
 
 
 def _blocks(group: HtmlElement) -> Iterator[HtmlElement]:

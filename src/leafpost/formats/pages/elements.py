@@ -38,6 +38,10 @@ def words_of(element: HtmlElement) -> str:
     return " ".join(element.text_content().split())
 
 
+def length_of(element: HtmlElement) -> int:
+    return int(element.xpath("string-length(normalize-space())"))
+
+
 def holds(element: HtmlElement, *tags: str) -> bool:
     """Whether it is, or contains, one of these."""
     return next(element.iter(*tags), None) is not None

@@ -21,6 +21,9 @@ _FULL_LINE = 0.8
 _DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)?(\d\d)?(\d\d)?(\d\d)?(\d\d)?(?:([-+]\d\d)'?(\d\d)?)?")
 # What a word processor writes when the author gave no title.
 _NO_TITLE = re.compile(r"untitled|microsoft \w+ - .*|.*\.(?:docx?|dvi|indd|odt|pdf|pptx?|tex)", re.IGNORECASE)
+# PDFium's mark for a hyphen at a line's end. It takes the line break away too.
+_SPLIT_WORD = re.compile("[\x02\ufffe]")
+_ITEM = re.compile(r"[•▪◦]|\d+(?:\.\d+)*\.\s+[A-Z]")
 _SENTENCE_ENDS = tuple('.!?:。”"')
 
 
@@ -60,8 +63,7 @@ def _texts(document: pypdfium2.PdfDocument) -> Iterator[str]:
             yield "[The text stops here. The rest is in the PDF.]"
             return
         with closing(document[number]) as page, closing(page.get_textpage()) as text_page:
-            # PDFium joins a word that was split at a line's end, and leaves a control in the hyphen's place.
-            text = without_controls(text_page.get_text_range())[:room]
+            text = without_controls(_SPLIT_WORD.sub("\xad\n", text_page.get_text_range()[:room]))
         room -= len(text)
         yield text
 
@@ -74,10 +76,16 @@ def _paragraphs(page: str) -> Iterator[str]:
     width = sorted(map(len, lines))[len(lines) * 3 // 4]
     start = 0
     for end, line in enumerate(lines, start=1):
-        share = _FULL_LINE if line.endswith(_SENTENCE_ENDS) else _FULL_LINE**2
-        if end == len(lines) or (len(line) < share * width and not lines[end][0].islower()):
-            yield " ".join(lines[start:end])
+        if end == len(lines) or _ends_paragraph(line, lines[end], width):
+            yield " ".join(lines[start:end]).replace("\xad ", "")
             start = end
+
+
+def _ends_paragraph(line: str, following: str, width: int) -> bool:
+    if line.endswith("\xad") or following[0].islower():
+        return False
+    share = _FULL_LINE if line.endswith(_SENTENCE_ENDS) else _FULL_LINE**2
+    return len(line) < share * width or bool(_ITEM.match(following))
 
 
 def _date(text: str) -> int | None:

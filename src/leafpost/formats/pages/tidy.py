@@ -5,9 +5,12 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
+from leafpost.formats.html.embeds import embed_of
 from leafpost.formats.pages.elements import DROPPED, HEADINGS, drop, holds, is_within, names_of, words_of
+from leafpost.formats.urls import origin_of, resolve
 
-_NOT_LETTERS = re.compile(r"\W+")
+_OPENING_BLOCKS = 4
+_WORD = re.compile(r"\w+")
 _LETTER = re.compile(r"[^\d\s]")
 _LANGUAGE = re.compile(r"(?<!\S)(?:language|lang|highlight-source|highlight)-([\w+#]+)(?!\S)")
 _NEEDS_CONTENT = (
@@ -31,12 +34,23 @@ def tidy(article: HtmlElement, title: str) -> None:
     _drop_title(article, title)
     for code in list(article.iter("pre")):
         _name_language(code)
+    for frame in article.iter("iframe"):
+        _name_frame(frame)
     for element in list(article.iterdescendants("td", "span", "a")):
         if _is_permalink(element) or _numbers_lines(element):
             drop(element)
     for element in reversed(list(article.iterdescendants(*_NEEDS_CONTENT))):
         if _is_empty(element) and not is_within(element, "pre"):
             drop(element)
+
+
+def _name_frame(frame: HtmlElement) -> None:
+    """The sanitiser makes a link of it, which would otherwise read as a long address."""
+    source = resolve(frame.get("src")) or ""
+    if not frame.get("title") and not embed_of(source):
+        frame.set("title", origin_of(source).partition("//")[2])
+    # What a frame holds is shown only by browsers that have no frames.
+    frame.text = None
 
 
 def _is_permalink(element: HtmlElement) -> bool:
@@ -63,14 +77,19 @@ def _is_empty(element: HtmlElement) -> bool:
 
 
 def _drop_title(article: HtmlElement, title: str) -> None:
-    letters = _letters(title)
-    for element in list(islice(article.iterdescendants("h1", "h2", "h3", "p"), 5)):
-        if letters and _letters(words_of(element)) == letters and words_of(element) != words_of(article):
+    """The reader shows the title itself. A page's one <h1> often words it a little differently."""
+    words = _words(title)
+    has_one_headline = len(article.findall(".//h1")) == 1
+    opening = (each for each in article.iterdescendants(*HEADINGS, "p") if words_of(each))
+    for element in list(islice(opening, _OPENING_BLOCKS)):
+        own = _words(words_of(element))
+        is_reworded = element.tag == "h1" and has_one_headline and 2 * len({*own} & {*words}) >= len(own)
+        if words and (own == words or is_reworded) and words_of(element) != words_of(article):
             drop(element)
 
 
-def _letters(text: str) -> str:
-    return _NOT_LETTERS.sub("", text).casefold()
+def _words(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())
 
 
 def _name_language(code: HtmlElement) -> None:

@@ -1,5 +1,8 @@
 """From an HTML page to its article."""
 
+from lxml.html import HtmlElement
+from selectolax.lexbor import LexborHTMLParser
+
 from leafpost.formats.feeds.markup import text_to_html, untyped_to_html
 from leafpost.formats.html.embeds import Embed, embed_of
 from leafpost.formats.html.nesting import limit_nesting
@@ -11,7 +14,7 @@ from leafpost.formats.pages.elements import inner_html
 from leafpost.formats.pages.metadata import Metadata
 from leafpost.formats.pages.model import NOTHING_TO_READ, Page, UnreadablePageError
 from leafpost.formats.pages.tidy import tidy
-from leafpost.formats.pages.tree import parse, visible_body
+from leafpost.formats.pages.tree import parse, show, visible_body
 from leafpost.formats.pages.video import video_at
 from leafpost.formats.pages.walls import ROBOT_CHECK, is_challenge, wall_in
 
@@ -33,7 +36,7 @@ def read_html(html: str, url: str | None, selector: str | None) -> Page:
     )
     if video := next(filter(None, map(video_at, about.addresses)), None):
         return _as_video(page, video, about)
-    body = visible_body(parse(_selected(html, selector)) if selector else root)
+    body = visible_body(_selected(html, selector) if selector else root)
     article = body if selector else article_in(body, about.addresses)
     tidy(article, page.title)
     page.content = sanitize(inner_html(article), about.base_url)
@@ -63,10 +66,8 @@ def _as_video(page: Page, video: Embed, about: Metadata) -> Page:
     return page
 
 
-def _selected(html: str, selector: str) -> str:
+def _selected(html: str, selector: str) -> HtmlElement:
     """The outermost matches. Lexbor builds the tree as the browser in which the selector was tried did."""
-    from selectolax.lexbor import LexborHTMLParser
-
     taken: dict[int, str] = {}
     for match in LexborHTMLParser(limit_nesting(html)).css(selector):
         ancestor = match.parent
@@ -76,4 +77,7 @@ def _selected(html: str, selector: str) -> str:
             taken[match.mem_id] = f"<div>{match.html}</div>"
     if not taken:
         raise UnreadablePageError(f"Nothing on the page matches the selector {selector}.")
-    return "<body>" + "".join(taken.values())
+    root = parse("<body>" + "".join(taken.values()))
+    for chosen in root.iterfind("body/div/*"):
+        show(chosen)
+    return root

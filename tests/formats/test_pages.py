@@ -209,6 +209,10 @@ def test_selector_picks_the_content(selector, text):
     assert text_of(read(page("<table><tr><td>A<td>B</table>"), selector).content) == text
 
 
+def test_selected_content_may_refer_to_control_characters():
+    assert read('<p><img data-x="/a&#1;.jpg">', "p").content == f"<div><p>{IMAGE}</p></div>"
+
+
 def test_selector_that_matches_nothing():
     with pytest.raises(UnreadablePageError, match="matches the selector #story"):
         read(page(), "#story")

@@ -73,7 +73,7 @@ def _html(text: str, url: str | None, selector: str | None) -> Page:
 
     if selector:
         check_selector(selector)
-    return read_html(without_controls(text), url, selector)
+    return read_html(text, url, selector)
 
 
 def _image(url: str | None) -> Page:

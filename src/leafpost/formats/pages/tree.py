@@ -10,6 +10,7 @@ from leafpost.formats.html.nesting import limit_nesting
 from leafpost.formats.pages.elements import drop, length_of
 from leafpost.formats.pages.images import reveal_images
 from leafpost.formats.pages.model import NOTHING_TO_READ, UnreadablePageError
+from leafpost.formats.text import without_controls
 
 _MOST_TAGS = 300_000
 # Parsers compare each attribute of a tag with every other.
@@ -40,7 +41,7 @@ def parse(html: str) -> HtmlElement:
         raise UnreadablePageError(f"The page has more than {_MOST_TAGS:,} elements.")
     if _CROWDED_TAG.search(html):
         raise UnreadablePageError(f"The page has a tag with more than {_MOST_ATTRIBUTES:,} attributes.")
-    html = _MISREAD.sub("", html)
+    html = _MISREAD.sub("", without_controls(html))
     root = _parse(html)
     if _reaches(root, MARKUP_DEPTH):
         root = _parse(limit_nesting(html))

@@ -45,11 +45,13 @@ from leafpost.features.saving.pages import Pages
 from leafpost.features.saving.queue import queue_full_text
 from leafpost.features.saving.saving import Saving
 from leafpost.features.transfer.erasure import Erasure
+from leafpost.features.transfer.exports.exports import Exports
 from leafpost.features.transfer.imports.imports import Imports
 from leafpost.features.transfer.imports.miniflux import MinifluxImport
 from leafpost.features.transfer.imports.miniflux_feeds import MinifluxFeeds
 from leafpost.features.transfer.imports.other_products import OtherProducts
 from leafpost.features.transfer.opml import OpmlTransfer
+from leafpost.features.transfer.restoring.restoring import Restoring
 from leafpost.formats.pages.read import is_challenge
 from leafpost.infra.bus import Bus
 from leafpost.infra.crypto import Keyring, Passwords, Signer
@@ -111,6 +113,8 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
             db, jobs, pool, packer, limiter, categories, subscribing, subscriptions, concurrency
         )
         miniflux_feeds = MinifluxFeeds(db, jobs, opml, subscribing, editing, concurrency)
+        modules = Modules(db, bus)
+        restoring = Restoring(db, jobs, pool, users, modules, categories, editing, settling, bus, clock)
         features = Features(
             db=db,
             bus=bus,
@@ -121,7 +125,7 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
             tokens=tokens,
             sign_in=sign_in,
             sign_up=SignUp(db, users, sign_in, limiter, settings.registration_enabled),
-            modules=Modules(db, bus),
+            modules=modules,
             lists=Lists(db),
             finder=Finder(db),
             counters=Counters(db),
@@ -146,8 +150,9 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
             highlights=Highlights(db, bus, clock),
             highlight_list=HighlightList(db),
             opml=opml,
-            imports=Imports(db, jobs, limiter, [OtherProducts(db, jobs, pool, opml, bus, clock)]),
+            imports=Imports(db, jobs, limiter, [restoring, OtherProducts(db, jobs, pool, opml, bus, clock)]),
             miniflux=MinifluxImport(db, jobs, miniflux_feeds, fetcher, pool, packer, limiter, bus, clock),
+            exports=Exports(db, images, pool, clock),
             erasure=Erasure(db, jobs, purging, sweeping),
         )
         closing.callback(discovery.close)

@@ -31,6 +31,7 @@ from leafpost.features.saving.fetching import PageFetching
 from leafpost.features.saving.pages import Pages
 from leafpost.features.saving.saving import Saving
 from leafpost.features.transfer.erasure import Erasure
+from leafpost.features.transfer.exports.exports import Exports
 from leafpost.features.transfer.imports.imports import Imports
 from leafpost.features.transfer.imports.miniflux import MinifluxImport
 from leafpost.features.transfer.opml import OpmlTransfer
@@ -84,4 +85,5 @@ class Features:
     opml: OpmlTransfer
     imports: Imports
     miniflux: MinifluxImport
+    exports: Exports
     erasure: Erasure

@@ -97,6 +97,12 @@ def lock_feeds(connection: Connection, feed_ids: Iterable[int]) -> None:
         connection.all(_LOCK, ids=list(feed_ids))
 
 
+def create_feed(connection: Connection, address: Address, now: int) -> None:
+    """Unless it is there already."""
+    values = {"url": address.url, "host": host_of(address.url), "owner_id": address.owner_id}
+    connection.run(_CREATE, address_key=address.key, created_at=now, **values)
+
+
 class Sources:
     def __init__(self, db: Database, packer: Packer, clock: Clock) -> None:
         self._db = db
@@ -138,14 +144,7 @@ class Sources:
         """Creates the feed if it is new. One that nobody comes to follow is swept a day later."""
 
         def lease(connection: Connection) -> Row | None:
-            connection.run(
-                _CREATE,
-                address_key=address.key,
-                url=address.url,
-                host=host_of(address.url),
-                owner_id=address.owner_id,
-                created_at=self._clock(),
-            )
+            create_feed(connection, address, self._clock())
             return connection.first(self._take_by_key, key=address.key, **self.leases.times())
 
         return await self._db.write(lease)

@@ -42,6 +42,7 @@ class NewHighlight(Struct):
     color: str | None = None
     ranges: list[dict[str, Any]] = []
     created_at: int | None = None
+    updated_at: int | None = None
 
 
 def add_highlight(
@@ -73,7 +74,7 @@ def add_highlight(
         note=note,
         color=color,
         created_at=created_at,
-        updated_at=created_at,
+        updated_at=new.updated_at or created_at,
         **values,
     )
     assert row

@@ -19,7 +19,7 @@ from leafpost.schema.library import labels, link_labels
 
 T = TypeVar("T")
 
-_DESCRIPTION_CHARACTERS = 1_000
+DESCRIPTION_CHARACTERS = 1_000
 _CHUNK = 500
 
 _COUNT = select(func.count()).where(link_labels.c.label_id == labels.c.id).scalar_subquery()
@@ -156,5 +156,5 @@ def _checked(name: str | None, color: str | None, description: str | None) -> di
     if color is not None:
         values["color"] = clean_color(color)
     if description is not None:
-        values["description"] = clean_text(description, "description", _DESCRIPTION_CHARACTERS).strip()
+        values["description"] = clean_text(description, "description", DESCRIPTION_CHARACTERS).strip()
     return values

@@ -96,11 +96,15 @@ def rows_with_bodies(connection: Connection, user_id: int, ids: list[int]) -> li
 
 def fields_of(connection: Connection, rows: list[Row]) -> list[Any]:
     """For each row, the fields of an Article in order."""
-    names: defaultdict[int, list[str]] = defaultdict(list)
-    if labelled := [row.id for row in rows if row.is_labelled]:
-        for link_id, name in connection.all(_LABELS, ids=labelled):
-            names[link_id].append(name)
+    names = label_names(connection, [row.id for row in rows if row.is_labelled])
     return [_fields(row, names[row.id]) for row in rows]
+
+
+def label_names(connection: Connection, link_ids: list[int]) -> defaultdict[int, list[str]]:
+    names: defaultdict[int, list[str]] = defaultdict(list)
+    for link_id, name in connection.all(_LABELS, ids=link_ids) if link_ids else ():
+        names[link_id].append(name)
+    return names
 
 
 def highlight_of(row: Row) -> Highlight:
@@ -118,7 +122,7 @@ def highlight_of(row: Row) -> Highlight:
     )
 
 
-def _fields(row: Row, label_names: list[str]) -> tuple[Any, ...]:
+def _fields(row: Row, names: list[str]) -> tuple[Any, ...]:
     feed, published_at = None, row.published_at
     if row.feed_name is not None:
         category = None if row.category_id is None else CategoryRef(row.category_id, row.category_name)
@@ -142,7 +146,7 @@ def _fields(row: Row, label_names: list[str]) -> tuple[Any, ...]:
         row.archived_at is not None,
         optional_moment(row.saved_at),
         optional_moment(row.archived_at),
-        label_names,
+        names,
         row.highlight_count,
         row.kind,
         ("failed" if row.page_error else "pending") if row.awaits_page else None,

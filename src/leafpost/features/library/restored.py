@@ -5,7 +5,7 @@ keys of the feed's item, by which delivery knows not to bring that again.
 """
 
 from collections.abc import Hashable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 from sqlalchemy import bindparam, insert, select, union, update
@@ -67,7 +67,7 @@ class RestoredLink(Struct):
     has_own_title: bool = False
 
 
-class Restored(Struct):
+class Restored(NamedTuple):
     link_id: int
     is_new: bool
 

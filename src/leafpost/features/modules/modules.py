@@ -87,6 +87,22 @@ class Modules:
         self._cache.invalidate(user_id)
         return module
 
+    def restore(
+        self, connection: Connection, user_id: int, name: str, config: dict[str, Any], is_enabled: bool | None
+    ) -> None:
+        """Take a module from another server, unless it has been set here. Views go one by one."""
+        if name not in CONFIGS:
+            raise UnknownModuleError
+        lock_users(connection, (user_id,))
+        old = modules_of(connection, user_id)[name]
+        if name == "views":
+            given = msgspec.to_builtins(converted(config, CONFIGS[name], "config"))["views"]
+            config = {"views": dict([*(given | old.config["views"]).items()][-MAX_VIEWS:])}
+        elif old.revision:
+            return
+        if old.config | config != old.config or is_enabled not in (None, old.is_enabled):
+            self._store(connection, user_id, old, config, is_enabled)
+
     def set_view(self, user_id: int, key: str, preferences: ViewPreferences) -> None:
         """Written within a second."""
         converted(key, ViewKey, "key")

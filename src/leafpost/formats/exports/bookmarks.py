@@ -7,10 +7,9 @@ from functools import partial
 from leafpost.domain.errors import LeafpostError, TooLargeError
 from leafpost.domain.limits import EXPORT_ENTRY_BYTES, MARKUP_DEPTH
 from leafpost.formats.exports.layout import Layout, Record
-from leafpost.formats.exports.model import Entry, Problem
+from leafpost.formats.exports.model import ARCHIVED_TAG, Entry, Problem
 from leafpost.formats.exports.source import CHUNK, CutShortError, EntryTooLargeError, Reading, Source
 from leafpost.formats.exports.values import keyword, name, paragraphs, split
-from leafpost.formats.exports.writing import ARCHIVED_TAG
 from leafpost.formats.feeds.markup import decode_references, html_to_text
 
 _IS_POCKET = re.compile(r"<title>\s*Pocket Export|<a\s[^<>]*\btime_added=", re.IGNORECASE)

@@ -4,6 +4,9 @@ from msgspec import Struct
 
 from leafpost.domain.errors import InvalidError
 
+# How linkding, and we, mark an archived page in a bookmark file.
+ARCHIVED_TAG = "linkding:bookmarks.archived"
+
 
 class ImportedHighlight(Struct):
     quote: str

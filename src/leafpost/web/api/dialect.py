@@ -11,6 +11,7 @@ from leafpost.web.api.auth import auth_routes
 from leafpost.web.api.categories import category_routes
 from leafpost.web.api.envelopes import Failure, Problem
 from leafpost.web.api.events import LiveEvents, event_routes
+from leafpost.web.api.exports import export_routes
 from leafpost.web.api.extension import extension_routes
 from leafpost.web.api.feeds import feed_routes
 from leafpost.web.api.highlights import highlight_routes
@@ -55,7 +56,7 @@ class Api(Dialect):
         groups = (
             *(auth_routes, settings_routes, category_routes, feed_routes, refresh_routes),
             *(article_routes, mark_routes, image_routes, transfer_routes, import_routes),
-            *(saving_routes, label_routes, highlight_routes),
+            *(saving_routes, label_routes, highlight_routes, export_routes),
         )
         routes = [route for group in groups for route in group(self._features)]
         return [*routes, *event_routes(self._live), *extension_routes(), *openapi_routes(self.public)]

@@ -1,0 +1,1 @@
+"""Moving out: the whole account as a ZIP, saved pages as a list, and books."""

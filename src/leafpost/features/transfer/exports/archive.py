@@ -1,0 +1,68 @@
+"""The ZIP with all that a user has. A feature adds its own member to `_LISTS`."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Callable, Iterable, Sequence
+from contextlib import closing
+
+import msgspec
+from msgspec import Struct
+
+from leafpost.domain.clock import moment
+from leafpost.features.transfer.exports import records
+from leafpost.formats.archive import model
+from leafpost.formats.opml import Opml, Outline, write_opml
+from leafpost.formats.zip_stream import ZipStream
+from leafpost.infra.db import Connection, Database
+from leafpost.infra.media import load_file
+
+_LISTS: dict[str, Callable[[Connection, int], Sequence[Struct]]] = {
+    model.MODULES: records.modules,
+    model.FOLDERS: records.folders,
+    model.LABELS: records.own_labels,
+    model.SUBSCRIPTIONS: records.own_subscriptions,
+}
+
+
+async def write_archive(db: Database, user_id: int, now: int) -> AsyncGenerator[bytes]:
+    with closing(ZipStream(has_long_members=True)) as stream:
+        for name, data in (await db.scan(_short_members, user_id, now)).items():
+            yield await asyncio.to_thread(stream.add, name, data)
+
+        files: set[str] = set()
+        addresses, after = await db.scan(records.feed_addresses, user_id), 0
+        yield stream.append(model.ARTICLES, b"")
+        while found := await db.scan(records.articles_after, user_id, after, addresses):
+            files.update(member for article in found.values() for member in article.files.values())
+            after = max(found)
+            yield await asyncio.to_thread(_append_articles, stream, found.values())
+
+        for member in sorted(files):
+            if file := await db.scan(load_file, records.hash_of(member)):
+                yield await asyncio.to_thread(stream.add, member, file.data, compress=False)
+        yield await asyncio.to_thread(stream.close)
+
+
+def _short_members(connection: Connection, user_id: int, now: int) -> dict[str, bytes]:
+    return {
+        model.MANIFEST: _lines([model.Manifest(model.FORMAT, model.VERSION, moment(now))]),
+        model.PROFILE: _lines([records.profile(connection, user_id)]),
+        **{name: _lines(load(connection, user_id)) for name, load in _LISTS.items()},
+        model.OPML: _opml(connection, user_id),
+    }
+
+
+def _opml(connection: Connection, user_id: int) -> bytes:
+    outlines = [
+        Outline(feed.url, feed.name, feed.folder, None)
+        for feed in records.own_subscriptions(connection, user_id)
+        if feed.is_subscribed
+    ]
+    return write_opml(Opml(outlines, [folder.name for folder in records.folders(connection, user_id)], []))
+
+
+def _append_articles(stream: ZipStream, articles: Iterable[Struct]) -> bytes:
+    return stream.append(model.ARTICLES, _lines(articles))
+
+
+def _lines(values: Iterable[Struct]) -> bytes:
+    return msgspec.json.Encoder(order="deterministic").encode_lines(values)

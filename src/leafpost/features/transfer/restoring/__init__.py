@@ -1,0 +1,1 @@
+"""Reading our own ZIP back."""

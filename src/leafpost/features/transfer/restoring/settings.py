@@ -1,0 +1,102 @@
+"""The short members: modules, folders, labels and subscriptions. What the user has set here stays."""
+
+from collections.abc import Callable
+from typing import Any
+
+from leafpost.domain.errors import InvalidError, NotFoundError
+from leafpost.domain.limits import NAME_CHARACTERS
+from leafpost.domain.names import clean_color, clean_name, clean_text
+from leafpost.domain.validation import converted
+from leafpost.features.feeds.categories import Categories
+from leafpost.features.feeds.editing import Edit
+from leafpost.features.feeds.restoring import restore_subscription
+from leafpost.features.library.labelling import create_label, label_ids
+from leafpost.features.library.labels import DESCRIPTION_CHARACTERS
+from leafpost.features.modules.configs import ViewPreferences
+from leafpost.features.modules.modules import Modules
+from leafpost.features.transfer.opml import Outcome, ReportLine
+from leafpost.features.transfer.restoring.progress import Chunk
+from leafpost.formats.archive import model
+from leafpost.formats.archive.members import Line
+from leafpost.infra.db import Connection
+
+_NO_CREDENTIALS = "Its credentials stayed behind. Enter them again in the feed's settings."
+
+
+class SettingsChunk(Chunk):
+    def __init__(
+        self, connection: Connection, user_id: int, now: int, categories: Categories, modules: Modules
+    ) -> None:
+        super().__init__()
+        self._connection = connection
+        self._user_id = user_id
+        self._now = now
+        self._categories = categories
+        self._modules = modules
+        self._views: dict[str, model.View] = {}
+        self.revived: list[int] = []
+
+    def store(self, lines: list[Line]) -> None:
+        for line in lines:
+            record_type, restore = MEMBERS[line.member]
+            try:
+                record = line.decoded(record_type)
+                converted(getattr(record, "view", {}), ViewPreferences, "view")
+                if (view_key := restore(self, record)) and record.view:
+                    self._views[view_key] = record.view
+            except (InvalidError, NotFoundError) as error:
+                self.fail(line.place, " ".join(error.fields.values()) or error.message)
+        self._modules.restore(self._connection, self._user_id, "views", {"views": self._views}, None)
+
+    def module(self, module: model.ArchivedModule) -> None:
+        self._modules.restore(self._connection, self._user_id, module.name, module.config, module.is_enabled)
+
+    def folder(self, folder: model.ArchivedFolder) -> str:
+        return f"folder:{self._folder_id(folder.name)}"
+
+    def label(self, label: model.ArchivedLabel) -> str:
+        name, color = clean_name(label.name), clean_color(label.color)
+        description = clean_text(label.description, "description", DESCRIPTION_CHARACTERS)
+        known = label_ids(self._connection, self._user_id, [name], create=False).get(name)
+        return f"label:{known or create_label(self._connection, self._user_id, name, color, description)}"
+
+    def subscription(self, feed: model.ArchivedSubscription) -> str:
+        waits = feed.is_subscribed and feed.is_active
+        options = Edit(
+            feed.name[:NAME_CHARACTERS].strip() or None,
+            feed.icon,
+            self._folder_id(feed.folder) if feed.folder else None,
+            feed.is_active and not waits,
+            feed.full_text,
+            feed.selector,
+        )
+        key, outcome = restore_subscription(
+            self._connection,
+            self._user_id,
+            feed.url,
+            options,
+            self._now,
+            is_private=feed.needs_credentials,
+            is_subscribed=feed.is_subscribed,
+        )
+        if feed.is_subscribed:
+            is_new = outcome != "had"
+            self.counts["feeds"] += is_new
+            self.paused += [key] if is_new and waits else []
+            self.revived += [key] if outcome == "revived" else []
+            note = _NO_CREDENTIALS if is_new and feed.needs_credentials else None
+            status: Outcome = "unreachable" if note else "imported" if is_new else "duplicate"
+            self.lines.append(ReportLine(feed.url, feed.name, status, note))
+        return f"feed:{key}"
+
+    def _folder_id(self, name: str) -> int:
+        return self._categories.ensure(self._connection, self._user_id, name)[0]
+
+
+# In the order in which they are read. Each returns the key of its record's view, if it has one.
+MEMBERS: dict[str, tuple[type[Any], Callable[[SettingsChunk, Any], str | None]]] = {
+    model.MODULES: (model.ArchivedModule, SettingsChunk.module),
+    model.FOLDERS: (model.ArchivedFolder, SettingsChunk.folder),
+    model.LABELS: (model.ArchivedLabel, SettingsChunk.label),
+    model.SUBSCRIPTIONS: (model.ArchivedSubscription, SettingsChunk.subscription),
+}

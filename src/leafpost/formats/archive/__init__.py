@@ -1,0 +1,1 @@
+"""Leafpost's own ZIP, which docs/move-out.md describes."""

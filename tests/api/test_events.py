@@ -26,7 +26,15 @@ def test_changes_arrive_live_with_the_counts(client, site):
         client.mark("One", is_read=True)
         marked, counts = events.until("counts")
         assert marked.data == {
-            "articles": [{"id": client.article("One")["id"], "is_read": True, "is_favorite": False}]
+            "articles": [
+                {
+                    "id": client.article("One")["id"],
+                    "is_read": True,
+                    "is_favorite": False,
+                    "is_saved": False,
+                    "is_archived": False,
+                }
+            ]
         }
         assert (counts.data, counts.id) == (client.data("/api/counts"), None)
 

@@ -87,7 +87,12 @@ def test_an_article_in_the_list_and_in_full(client, site):
         "next_cursor": None,
         "max_id": listed["id"],
     }
-    assert client.article("One") == listed | {"content": "<p>Salt &amp; <b>sea</b></p>"}
+    assert client.article("One") == listed | {
+        "content": "<p>Salt &amp; <b>sea</b></p>",
+        "is_full_page": False,
+        "has_feed_text": False,
+        "highlights": [],
+    }
     assert client.titles(filter="unread") == ["One"]
 
 

@@ -85,9 +85,8 @@ def main() -> None:
             write_links(export, Prose(1))
             measure(f"{LINKS:,} links", server, export)
             measure("the same again", server, export)
-        print(
-            f"{'data folder':20}{sum(file.stat().st_size for file in server.data_dir.iterdir()) / 1e6:7.0f} MB"
-        )
+        kept = sum(file.stat().st_size for file in server.data_dir.iterdir())
+        print(f"{'data folder':20}{kept / 1e6:7.0f} MB")
 
 
 if __name__ == "__main__":

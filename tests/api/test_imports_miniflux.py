@@ -68,15 +68,20 @@ def test_entries_keep_their_states_through_later_polls(server, client, site, min
     client.assert_counts_add_up()
 
 
-def test_an_item_is_known_by_its_hash_when_miniflux_made_up_the_rest(client, site, miniflux):
-    feed = miniflux.feed(
-        site.publish('<item><guid isPermaLink="false">7</guid><description>Hi</description></item>')
-    )
-    miniflux.entry(feed, "Made up", 4, guid="7", url=site.origin, status="read")
+@pytest.mark.parametrize(
+    ("markup", "title"),
+    [
+        pytest.param('<guid isPermaLink="false">7</guid><description>Hi</description>', "Made up", id="guid"),
+        pytest.param("<title>Hi</title>", "Hi", id="title"),
+    ],
+)
+def test_an_item_is_known_although_miniflux_made_up_what_it_lacks(client, site, miniflux, markup, title):
+    feed = miniflux.feed(site.publish(f"<item>{markup}</item>"))
+    miniflux.entry(feed, title, 4, guid="7", url=site.origin, status="read")
 
     pull(client, miniflux)
 
-    assert states(client) == {"Hi": (True, False)}
+    assert [(each["title"], each["is_read"]) for each in client.articles()] == [("Hi", True)]
 
 
 @pytest.mark.parametrize("answer", [Reply(status=410), Reply(status=500), "<html>For sale</html>"])

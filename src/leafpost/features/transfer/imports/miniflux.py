@@ -51,6 +51,18 @@ class _Listed(Struct):
 
     by_link: dict[int, Keys]
     by_hash: dict[str, Keys]
+    by_title: dict[tuple[int, int | None], Keys]
+    """Those with neither guid nor address, by title and date."""
+
+    def keys_of(self, entry: Entry) -> Keys:
+        """Miniflux makes up the address, title or date that an item lacks."""
+        own = entry.article.keys
+        return (
+            self.by_hash.get(entry.hash)
+            or self.by_title.get((own.title, own.published_at))
+            or self.by_title.get((own.title, None))
+            or own
+        )
 
 
 class MinifluxImport:
@@ -154,21 +166,21 @@ class MinifluxImport:
 
 
 def _listed(connection: Connection, subscription_id: int | None) -> _Listed:
-    listed = _Listed({}, {})
+    listed = _Listed({}, {}, {})
     for row in connection.all(_FROM_THE_FEED, subscription_id=subscription_id):
-        listed.by_link[row.id] = Keys(*row[3:])
+        keys = listed.by_link[row.id] = Keys(*row[3:])
         if identity := row.guid or row.url:
-            listed.by_hash[hash_of(identity)] = listed.by_link[row.id]
+            listed.by_hash[hash_of(identity)] = keys
+        else:
+            listed.by_title[keys.title, keys.published_at] = keys
     return listed
 
 
 def _link(entry: Entry, subscription_id: int | None, listed: _Listed, now: int) -> RestoredLink:
-    # Miniflux makes up the address, title or date that an item lacks, so its hash is the surest sign.
-    origin = structs.replace(entry.article, keys=listed.by_hash.get(entry.hash, entry.article.keys))
     created_at = entry.created_at or now
     return RestoredLink(
         subscription_id,
-        origin,
+        structs.replace(entry.article, keys=listed.keys_of(entry)),
         sort_at=entry.article.keys.published_at or created_at,
         created_at=created_at,
         is_read=entry.is_read,

@@ -72,3 +72,12 @@ def test_a_wrong_highlight_is_refused(client, article, body, field):
     answer = client.post(f"/api/articles/{article['id']}/highlights", json=body)
 
     assert problem(answer) == (422, "VALIDATION_ERROR", field)
+
+
+def test_a_note_on_the_whole_article_cannot_be_emptied(client, article):
+    made = mark(client, article, "", note="Worth a second read")
+
+    answer = client.patch(f"/api/highlights/{made['id']}", json={"note": " "})
+
+    assert problem(answer) == (422, "VALIDATION_ERROR", "note")
+    assert [highlight["note"] for highlight in client.data("/api/highlights")] == ["Worth a second read"]

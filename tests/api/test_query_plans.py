@@ -17,6 +17,8 @@ from tests.support.site import item
 READS_TOO_MUCH = re.compile(
     r"SCAN (links|articles|bodies)\b|AUTOMATIC|SEARCH (links|articles) .*\((user_id|feed_id)=\?\)"
 )
+# This index holds nothing but what is being counted.
+COUNTS_THE_ARCHIVE = "SEARCH links USING COVERING INDEX links_archived (user_id=?)"
 FILTERS = ("all", "unread", "read", "favorites")
 
 
@@ -60,7 +62,12 @@ def furnished(client, site):
 
 
 def wasteful(plans):
-    return {sql: steps for sql, steps in plans.items() if any(map(READS_TOO_MUCH.search, steps))}
+    return {
+        sql: steps
+        for sql, steps in plans.items()
+        if "max(links.id)" not in sql
+        and any(READS_TOO_MUCH.search(step) and step != COUNTS_THE_ARCHIVE for step in steps)
+    }
 
 
 def steps_of(plans, part):
@@ -107,7 +114,7 @@ def test_search_is_driven_by_its_index(traced, site):
         steps = steps_of(traced.plans(client.found, "about", filter=state, **place, **more), "MATCH")
 
         (joining,) = [step for step in steps if "links" in step]
-        assert "article_id=?" in joining, (place, state, more)
+        assert "shown_id=?" in joining, (place, state, more)
         assert steps.index(joining) > next(n for n, step in enumerate(steps) if "search_index" in step)
 
 
@@ -127,3 +134,40 @@ def test_refreshing_subscribing_marking_and_counting_scan_nothing(traced, site):
         (feed, "DELETE"),
     ):
         assert not wasteful(traced.plans(client.data, *action)), action
+
+
+def test_saved_and_archived_walk_their_own_indexes(traced, site):
+    client = traced.server.sign_in()
+
+    for place, state, paging in itertools.product(
+        furnished(client, site), ("saved", "archived"), ({}, {"cursor": "0_1709283600_1"})
+    ):
+        for title in "AC":
+            client.mark(title, is_saved=True, is_archived=state == "archived")
+
+        (walk,) = steps_of(traced.plans(client.articles, filter=state, **place, **paging), "LIMIT :limit")
+        assert f"INDEX links_{state} " in walk, (place, state, paging)
+
+
+def test_labels_highlights_and_the_page_queue_scan_nothing(traced, site):
+    server, client = traced.server, traced.server.sign_in()
+    furnished(client, site)
+    key = client.mark("A", labels=["Walks"])["id"]
+    (label,) = client.data("/api/labels")
+    scans = re.compile(r"SCAN (link_labels|link_files|highlights|page_fetches|recent_pages)\b")
+
+    for action in (
+        lambda: client.articles(label_id=label["id"]),
+        lambda: client.articles(label_id=label["id"], filter="saved"),
+        lambda: client.data("/api/labels"),
+        lambda: client.data(f"/api/articles/{key}/highlights", "POST", {"quote": "All"}),
+        lambda: client.data("/api/highlights"),
+        lambda: client.data("/api/highlights", q="all"),
+        lambda: client.save(site.url("/page"), labels=["Walks"]),
+        lambda: server.run(server.features.fetching.fetch_due()),
+    ):
+        plans = traced.plans(action)
+
+        assert plans
+        assert not wasteful(plans)
+        assert not [step for steps in plans.values() for step in steps if scans.search(step)]

@@ -215,6 +215,33 @@ def test_a_fetch_never_replaces_good_text_with_worse(client, site, later):
     assert (again["title"], again["content"], again["page_status"]) == ("Long", article["content"], "failed")
 
 
+@pytest.mark.parametrize(
+    ("paragraphs", "extra", "is_kept"),
+    [
+        pytest.param(8, PICTURE, True, id="cut-short"),
+        pytest.param(10, "", True, id="without-its-pictures"),
+        pytest.param(10, PICTURE, False, id="as-good"),
+        pytest.param(14, "", False, id="much-longer"),
+    ],
+)
+def test_a_browsers_copy_gives_way_only_to_one_as_good(client, site, paragraphs, extra, is_kept):
+    sent = page("Paid", *(f"Private {n}." for n in range(10)), extra=PICTURE)
+    site["/a"] = page("Paid", *(f"Public {n}." for n in range(paragraphs)), extra=extra)
+
+    article = fetch_again(client, client.save(site.url("/a"), html=sent.body))
+
+    assert ("Private" in article["content"]) == is_kept
+
+
+def test_a_browsers_copy_replaces_a_paywall_and_its_title(client, site):
+    site["/a"] = page("Subscribe", "Sign in to read on.")
+    first = client.save(site.url("/a"))
+
+    again = client.save(site.url("/a"), html=page("The story").body)
+
+    assert (again["id"], again["title"], client.found("subscribe")) == (first["id"], "The story", [])
+
+
 def test_images_outlive_their_site(server, client, site):
     site["/hedge.png"] = PNG
     site["/a"] = page("Pictured", extra=PICTURE)

@@ -7,7 +7,13 @@ from leafpost.domain.errors import NotFoundError
 from leafpost.domain.events import ArticleUpdated
 from leafpost.domain.names import clean_color, clean_text
 from leafpost.domain.protocols import Publisher
-from leafpost.features.highlights.storing import TEXT_CHARACTERS, NewHighlight, add_highlight, recount
+from leafpost.features.highlights.storing import (
+    TEXT_CHARACTERS,
+    NewHighlight,
+    add_highlight,
+    check_not_empty,
+    recount,
+)
 from leafpost.features.library.loading import OWN_LINKS, highlight_of
 from leafpost.features.library.values import ArticleNotFoundError, Highlight
 from leafpost.features.search.index import index_highlight, remove_highlights_from_index
@@ -54,6 +60,7 @@ class Highlights:
                 user_id,
                 highlight_id,
             )
+            check_not_empty(row.quote, row.note, "note")
             index_highlight(connection, row.id, row.quote, row.note)
             return row
 

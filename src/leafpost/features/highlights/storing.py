@@ -18,7 +18,9 @@ DEFAULT_COLOR = "#ffeb3b"
 TEXT_CHARACTERS = 20_000
 _CONTEXT_CHARACTERS = 64
 
-_OF_LINK = select(highlights).where(highlights.c.link_id == bindparam("link_id"))
+_WITH_QUOTE = select(highlights).where(
+    highlights.c.link_id == bindparam("link_id"), highlights.c.quote == bindparam("quote")
+)
 _INSERT = (
     insert(highlights)
     .values(bound("user_id", "link_id", "quote", "prefix", "suffix", "note", "color", "ranges"))
@@ -57,10 +59,9 @@ def add_highlight(
     }
     note = clean_text(new.note, "note", TEXT_CHARACTERS)
     color = clean_color(new.color or DEFAULT_COLOR)
-    if not values["quote"] and not note.strip():
-        raise InvalidFieldError("quote", "A highlight needs a quote or a note.")
+    check_not_empty(values["quote"] or "", note, "quote")
     lock_users(connection, (user_id,))
-    for row in connection.all(_OF_LINK, link_id=link_id):
+    for row in connection.all(_WITH_QUOTE, link_id=link_id, quote=values["quote"]):
         if all(getattr(row, name) == value for name, value in values.items()) and (
             row.quote or row.note == note
         ):
@@ -81,6 +82,11 @@ def add_highlight(
     index_highlight(connection, row.id, row.quote, row.note)
     recount(connection, link_id, now)
     return row, True
+
+
+def check_not_empty(quote: str, note: str, field: str) -> None:
+    if not quote.strip() and not note.strip():
+        raise InvalidFieldError(field, "A highlight needs a quote or a note.")
 
 
 def recount(connection: Connection, link_id: int, now: int) -> None:

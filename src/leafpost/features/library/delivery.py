@@ -60,8 +60,9 @@ _FOLLOW_EDITS = (
     .returning(links.c.id, links.c.subscription_id)
 )
 
-Step = Callable[[Connection, Row, list[int] | None, int], None]
-"""Joins a delivery's transaction. It gets the subscriber, the links (None for those it has) and the time."""
+Step = Callable[[Connection, Row, list[int] | None, bool, int], None]
+"""Joins a delivery's transaction. It gets the subscriber, the links (None for those it has),
+whether their items were edited, and the time."""
 
 
 class Delivery:
@@ -110,14 +111,14 @@ class Delivery:
             reset = connection.all(_FOLLOW_EDITS, ids=article_ids)
             for subscriber in subscribers if reset else ():
                 ids = [row.id for row in reset if row.subscription_id == subscriber.id]
-                self._full_text(connection, subscriber, ids, self._clock())
+                self._full_text(connection, subscriber, ids, True, self._clock())
 
     def apply_text_options(self, connection: Connection, subscription: Row) -> None:
         """To the newest articles that the subscription already has."""
         for subscriber in connection.all(
             _ONE_SUBSCRIBER, feed_id=subscription.feed_id, subscription_id=subscription.id
         ):
-            self._full_text(connection, subscriber, None, self._clock())
+            self._full_text(connection, subscriber, None, False, self._clock())
 
     def _link(self, connection: Connection, subscriber: Row, arrivals: list[tuple[Row, bool]]) -> None:
         if not arrivals:
@@ -138,7 +139,7 @@ class Delivery:
             )
         ids = connection.run_each(_INSERT, rows)
         tally.store(connection)
-        self._full_text(connection, subscriber, ids, now)
+        self._full_text(connection, subscriber, ids, False, now)
         unread = sum(not is_read for _, is_read in arrivals)
         event = ArticlesAdded(subscriber.id, subscriber.category_id, len(ids), unread, ids[-1])
         self._publisher.publish(connection, subscriber.user_id, event)

@@ -27,8 +27,11 @@ _KNOWN = (
     .with_for_update(read=True, key_share=True)
 )
 _SHOW = update(links).where(links.c.id == bindparam("link_id")).values(bound("shown_id", "updated_at"))
+_ORIGIN = articles.alias("origin")
+_TEASER = select(_ORIGIN.c.summary).where(_ORIGIN.c.id == links.c.article_id, _ORIGIN.c.feed_id.is_not(None))
 _SHOWN = (
     select(links.c.id.label("link_id"), *links.c["article_id", "has_own_title"], articles, bodies.c.packed)
+    .add_columns(_TEASER.scalar_subquery().label("teaser"))
     .join_from(links, articles, articles.c.id == links.c.shown_id)
     .join(bodies)
     .where(OWN_LINKS)
@@ -60,7 +63,7 @@ def pin(connection: Connection, user_id: int, link_ids: list[int], now: int) -> 
 
 
 def shown_row(connection: Connection, user_id: int, link_id: int) -> Row | None:
-    """The shown article's columns, with `link_id`, `article_id`, `has_own_title` and `packed`."""
+    """The shown article's columns, with `link_id`, `article_id`, `has_own_title`, `packed` and `teaser`."""
     return connection.first(_SHOWN, user_id=user_id, ids=[link_id])
 
 
@@ -77,7 +80,7 @@ def draft_of(row: Row) -> Draft:
         enclosures=msgspec.json.decode(row.enclosures, type=tuple[Enclosure, ...]),
         language=row.language,
     )
-    return Draft(item, row.kind, bool(row.is_page))
+    return Draft(item, row.kind, bool(row.is_page), row.teaser or "")
 
 
 async def remove_unused_snapshots(db: Database) -> None:

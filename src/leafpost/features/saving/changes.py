@@ -24,6 +24,7 @@ from leafpost.schema.library import articles, links
 TITLE_CHARACTERS = 1_000
 # Saving copies each article's text, so more than this would hold up other people's writes.
 _SAVED_AT_ONCE = 50
+_ROWS_AT_ONCE = 1_000
 
 _HAS_PAGE = (
     select(links.c.id, articles.c.is_page)
@@ -58,7 +59,9 @@ class Changes:
         if change == _NOTHING:
             raise InvalidError(fields={"is_read": "Give is_read, is_favorite or something else to change."})
         may_save = change.marks.is_saved or change.marks.is_archived
-        found, step = 0, _SAVED_AT_ONCE if may_save else 1_000
+        rows_each = max(len(change.labels or ()) + len(change.add_labels), 1)
+        step = max(min(_SAVED_AT_ONCE if may_save else _ROWS_AT_ONCE, _ROWS_AT_ONCE // rows_each), 1)
+        found = 0
         for start in range(0, len(ids), step):
             found += await self._db.write(self.store, user_id, ids[start : start + step], change)
         if may_save and found == len(ids) == 1:
@@ -129,6 +132,7 @@ def keep_saved(connection: Connection, user_id: int, link_ids: list[int], now: i
 def retitle(connection: Connection, user_id: int, ids: list[int], title: str, now: int) -> None:
     for link_id in ids:
         draft = draft_of(shown_row(connection, user_id, link_id))
-        draft.item = structs.replace(draft.item, title=title)
-        show(connection, {link_id: prepare_snapshot(draft)}, now)
+        if draft.item.title != title or not draft.is_page:
+            draft.item = structs.replace(draft.item, title=title)
+            show(connection, {link_id: prepare_snapshot(draft)}, now)
     connection.run(_OWN_TITLE, ids=ids)

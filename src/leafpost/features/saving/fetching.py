@@ -3,14 +3,12 @@
 import asyncio
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
-from typing import Any
 
 from sqlalchemy import bindparam, delete, select, update
 
 from leafpost.domain.clock import DAY, HOUR, MINUTE, Clock
-from leafpost.domain.errors import InvalidError, LeafpostError
+from leafpost.domain.errors import InvalidError, LeafpostError, UnavailableError
 from leafpost.domain.events import ArticleUpdated
 from leafpost.domain.protocols import Publisher
 from leafpost.features.library.files import attach_files
@@ -19,7 +17,6 @@ from leafpost.features.saving.images import ImageKeeping, may_pass
 from leafpost.features.saving.pages import Pages
 from leafpost.formats.pages.prepare import improved
 from leafpost.formats.urls import origin_of
-from leafpost.infra.crypto import SealedValueError
 from leafpost.infra.db import Connection, Database, Row, among, bound, lock_users
 from leafpost.infra.db.errors import VanishedError
 from leafpost.infra.fetch import Credentials, FetchError
@@ -30,15 +27,25 @@ from leafpost.schema.feeds import feeds, subscriptions
 from leafpost.schema.library import links
 from leafpost.schema.saving import page_fetches
 
-_AT_ONCE, _PER_HOST = 8, 1
+_AT_ONCE = 8
+# For pages that someone is waiting for. The rest of a burst takes its turn in the queue.
+_URGENT_AT_ONCE = 32
 _RETRY_AFTER = (5 * MINUTE, HOUR, 6 * HOUR, DAY)
 
 _THIS = page_fetches.c.id == bindparam("link_id")
 _IS_DUE = page_fetches.c.due_at <= bindparam("now")
 _CONTEXT = (
-    select(links.c.user_id, links.c.saved_at, subscriptions.c.selector, *feeds.c["id", "url", "credentials"])
+    select(*links.c["user_id", "saved_at", "highlight_count"], *subscriptions.c["selector", "full_text"])
+    .add_columns(*feeds.c["id", "url", "credentials"])
     .select_from(links.join(subscriptions).outerjoin(feeds))
     .where(links.c.id == bindparam("link_id"))
+)
+# The latest wish goes first, so that a long import holds up nothing that comes after it.
+_NEXT = (
+    select(page_fetches.c.id)
+    .where(_IS_DUE, page_fetches.c.lease_until < bindparam("now"), ~among(page_fetches.c.host, "but_hosts"))
+    .order_by(page_fetches.c.due_at.desc())
+    .limit(1)
 )
 _SHOWN_ID = select(links.c.shown_id).where(links.c.id == bindparam("link_id"))
 
@@ -68,12 +75,10 @@ class PageFetching:
         self._leases = Leases(db, page_fetches, clock)
         self._tasks = Tasks("fetching a page")
         self._hosts: Counter[str] = Counter()
+        self._resting_until: dict[str, int] = {}
         self.has_room = asyncio.Event()
-        due = select(page_fetches.c.id).where(_IS_DUE)
-        self._take_one = self._leases.taking(due.where(_THIS)).returning(page_fetches)
-        # The latest wish goes first, so that a long import holds up nothing that comes after it.
-        polite = due.where(~among(page_fetches.c.host, "but_hosts")).order_by(page_fetches.c.due_at.desc())
-        self._take_next = self._leases.taking(polite.limit(1)).returning(page_fetches)
+        this_if_due = select(page_fetches.c.id).where(_IS_DUE, _THIS)
+        self._take = self._leases.taking(this_if_due).returning(page_fetches)
         same_round = (_THIS, page_fetches.c.round == bindparam("of_round"), self._leases.is_mine)
         self._is_current = select(page_fetches.c.id).where(*same_round)
         self._finish = delete(page_fetches).where(*same_round)
@@ -85,16 +90,20 @@ class PageFetching:
         self._release = update(page_fetches).where(_THIS, self._leases.is_mine).values(RELEASED)
 
     async def fetch_due(self) -> None:
+        """One link at a time for each host, and none for a host that has had enough."""
         while self._hosts.total() < _AT_ONCE:
-            busy = [host for host, count in self._hosts.items() if count >= _PER_HOST]
-            row = await self._db.write_bulk(partial(self._take, self._take_next, {"but_hosts": busy}))
-            if row is None:
+            now = self._clock()
+            self._resting_until = {host: until for host, until in self._resting_until.items() if until > now}
+            # Looking past a busy host's thousands of links is no job for the writer.
+            link_id = await self._db.scan(_next, now, [*self._hosts, *self._resting_until])
+            row = link_id and await self._db.write_bulk(self._lease, link_id)
+            if not row:
                 return
             self._start(row)
 
     async def fetch_now(self, link_id: int) -> None:
         """Start on one link at once, ahead of the queue."""
-        if row := await self._db.write(partial(self._take, self._take_one, {"link_id": link_id})):
+        if self._hosts.total() < _URGENT_AT_ONCE and (row := await self._db.write(self._lease, link_id)):
             self._start(row)
 
     async def wait(self) -> None:
@@ -105,8 +114,8 @@ class PageFetching:
         await self._tasks.close()
         await self._leases.close()
 
-    def _take(self, statement: Any, parameters: dict[str, Any], connection: Connection) -> Row | None:
-        return connection.first(statement, **parameters, **self._leases.times())
+    def _lease(self, connection: Connection, link_id: int) -> Row | None:
+        return connection.first(self._take, link_id=link_id, **self._leases.times())
 
     def _start(self, row: Row) -> None:
         self._hosts[row.host] += 1
@@ -114,10 +123,7 @@ class PageFetching:
 
     async def _work(self, row: Row) -> None:
         try:
-            with (
-                self._leases.holding([row.id]),
-                suppress(VanishedError),
-            ):  # The link may be deleted meanwhile.
+            with self._leases.holding([row.id]):
                 await self._attempt(row)
                 await self._db.write_bulk(lambda connection: connection.run(self._release, link_id=row.id))
         finally:
@@ -127,9 +133,27 @@ class PageFetching:
         await self.fetch_now(row.id)
 
     async def _attempt(self, row: Row) -> None:
+        """Whatever goes wrong counts as an attempt, or the page would be fetched for ever."""
         link = await self._db.read(lambda connection: connection.first(_CONTEXT, link_id=row.id))
-        shown = link and await self._db.scan(shown_row, link.user_id, row.id)
-        if link is None or not shown:
+        if link is None:
+            return
+        try:
+            await self._do_task(row, link)
+        except UnavailableError as error:
+            log_failure("fetching a page", error)
+            await self._db.write_bulk(self._fail, row, link, error)
+        except LeafpostError as error:
+            await self._db.write_bulk(self._fail, row, link, error)
+        except Exception as error:
+            log_failure("fetching a page", error)
+            await self._db.write_bulk(
+                self._fail, row, link, InvalidError("Leafpost could not read this page.")
+            )
+
+    async def _do_task(self, row: Row, link: Row) -> None:
+        shown = await self._db.scan(shown_row, link.user_id, row.id)
+        is_called_off = row.task == "page" and not row.is_asked and link.full_text == "never"
+        if not shown or is_called_off:
             await self._db.write_bulk(self._end, row)
         elif row.task != "images":
             await self._fetch_page(row, link, shown)
@@ -147,21 +171,19 @@ class PageFetching:
                 shown.url, is_fresh=row.task == "fresh-page", credentials=credentials, selector=link.selector
             )
             keeps_title = is_feed_item or bool(shown.has_own_title)
-            is_chosen = link.selector is not None and link.saved_at is None
+            is_chosen = link.selector is not None and link.saved_at is None and not link.highlight_count
             snapshot = await self._pool.run(
                 partial(improved, old, fetched.page, keeps_title, is_chosen=is_chosen)
             )
             if snapshot is None and row.task == "fresh-page":
                 raise TextKeptError
-        except (FetchError, InvalidError, SealedValueError) as error:
-            await self._fail(row, link, shown, error)
-            return
-        except LeafpostError:
-            raise
         except Exception as error:
-            log_failure("reading a page", error)
-            await self._fail(row, link, shown, InvalidError("Leafpost could not read this page."))
-            return
+            if isinstance(error, FetchError) and (error.retry_after or error.status == 429):
+                self._resting_until[row.host] = self._clock() + (error.retry_after or _RETRY_AFTER[0])
+            if link.saved_at is not None:
+                # The text that it has is all there is, so that text's images are the ones to keep.
+                await self._images.keep(link.user_id, row.id, old)
+            raise
 
         def store(connection: Connection) -> None:
             lock_users(connection, (link.user_id,))
@@ -179,23 +201,17 @@ class PageFetching:
 
         await self._db.write_bulk(store)
 
-    async def _fail(self, row: Row, link: Row, shown: Row, error: LeafpostError) -> None:
-        if link.saved_at is not None and not row.attempts:
-            # The text that it has is all there is, so that text's images are the ones to keep.
-            await self._images.keep(link.user_id, row.id, draft_of(shown))
-
-        def record(connection: Connection) -> None:
-            if row.is_asked:
-                self._publisher.publish(connection, link.user_id, ArticleUpdated(row.id))
-            self._retry_or_end(connection, row, error)
-
-        await self._db.write_bulk(record)
+    def _fail(self, connection: Connection, row: Row, link: Row, error: LeafpostError) -> None:
+        if row.is_asked:
+            self._publisher.publish(connection, link.user_id, ArticleUpdated(row.id))
+        self._retry_or_end(connection, row, error)
 
     def _retry_or_end(self, connection: Connection, row: Row, error: LeafpostError | None = None) -> None:
         fetch = error if isinstance(error, FetchError) else None
         # A site that asked us to wait was not tried, and may have a long queue behind it.
         attempts = row.attempts + (not fetch or fetch.reason != "held")
-        if attempts <= len(_RETRY_AFTER) and (error is None or (fetch and may_pass(fetch))):
+        may_work = may_pass(fetch) if fetch else isinstance(error, UnavailableError | VanishedError | None)
+        if may_work and attempts <= len(_RETRY_AFTER):
             wait = max(_RETRY_AFTER[max(attempts - 1, 0)], (fetch and fetch.retry_after) or 0)
             self._reschedule(connection, row, attempts, error, self._clock() + wait)
         elif row.is_asked:
@@ -219,3 +235,8 @@ class PageFetching:
 
     def _end(self, connection: Connection, row: Row) -> None:
         connection.run(self._finish, link_id=row.id, of_round=row.round)
+
+
+def _next(connection: Connection, now: int, but_hosts: list[str]) -> int | None:
+    row = connection.first(_NEXT, now=now, but_hosts=but_hosts)
+    return row.id if row else None

@@ -27,7 +27,8 @@ class ImageKeeping:
 
     async def keep(self, user_id: int, link_id: int, draft: Draft) -> bool:
         """Whether that is all: an image whose site is only down for now is worth another try."""
-        addresses = dict.fromkeys([draft.item.image_url or "", *image_addresses(draft.item.content)])
+        in_text = await asyncio.to_thread(image_addresses, draft.item.content)
+        addresses = dict.fromkeys([draft.item.image_url or "", *in_text])
         urls = [url for url in addresses if url.startswith("http")][:MOST_IMAGES]
         had = await self._db.read(kept_hashes, user_id, urls)
         room, is_complete = MOST_BYTES, True

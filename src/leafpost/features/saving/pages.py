@@ -1,5 +1,6 @@
 """From an address to the article on that page."""
 
+import asyncio
 import hashlib
 
 import msgspec
@@ -11,8 +12,8 @@ from leafpost.domain.limits import PAGE_BYTES
 from leafpost.formats.bodies import pack_body, unpack_body
 from leafpost.formats.pages.model import Page
 from leafpost.formats.pages.read import read_document
-from leafpost.formats.urls import normalize_url
-from leafpost.infra.db import Connection, Database, bound, upsert
+from leafpost.formats.urls import normalize_url, origin_of, split_credentials
+from leafpost.infra.db import Connection, Database, among, bound, upsert
 from leafpost.infra.fetch import Credentials, PageFetcher
 from leafpost.infra.json import to_json
 from leafpost.infra.media import File, store_file
@@ -34,6 +35,7 @@ _REMEMBER = upsert(
 )
 _OLD = select(recent_pages.c.url_hash).where(recent_pages.c.fetched_at <= bindparam("since")).limit(100)
 _FORGET = delete(recent_pages).where(recent_pages.c.url_hash.in_(_OLD.correlate(None)))
+_FORGET_THESE = delete(recent_pages).where(among(recent_pages.c.url_hash, "keys"))
 
 
 class Fetched(Struct):
@@ -53,12 +55,16 @@ class Pages:
         self, url: str, *, is_fresh: bool, credentials: Credentials | None, selector: str | None
     ) -> Fetched:
         """What credentials or a selector got is one user's, and is not kept for others."""
-        is_shared = credentials is None and selector is None
-        key = hashlib.sha256(normalize_url(url).encode()).hexdigest()
+        has_password = origin_of(url) and split_credentials(url)[0] != url
+        is_shared = credentials is None and selector is None and not has_password
+        key = _key(url)
         if is_shared and not is_fresh and (recent := await self._db.scan(self._recent, key)):
             return recent
         answer = await self._fetcher.get(url, limit=PAGE_BYTES, credentials=credentials)
         page = await self._pool.run(read_document, answer.body, answer.url, answer.content_type, selector)
+        if not is_shared and page.kind != "pdf":
+            return Fetched(page, None)
+        _, packed = await asyncio.to_thread(lambda: pack_body(to_json(page)))
 
         def keep(connection: Connection) -> Fetched:
             now = self._clock()
@@ -68,13 +74,7 @@ class Pages:
                 else None
             )
             if is_shared:
-                connection.run(
-                    _REMEMBER,
-                    url_hash=key,
-                    fetched_at=now,
-                    file_hash=digest,
-                    packed=pack_body(to_json(page))[1],
-                )
+                connection.run(_REMEMBER, url_hash=key, fetched_at=now, file_hash=digest, packed=packed)
             return Fetched(page, digest)
 
         return await self._db.write_bulk(keep)
@@ -90,3 +90,12 @@ class Pages:
         return (
             Fetched(msgspec.json.decode(unpack_body(row.packed), type=Page), row.file_hash) if row else None
         )
+
+
+def forget_pages(connection: Connection, urls: list[str]) -> None:
+    """They have changed, so the copies of the last day won't do."""
+    connection.run(_FORGET_THESE, keys=[_key(url) for url in urls])
+
+
+def _key(url: str) -> str:
+    return hashlib.sha256(normalize_url(url).encode()).hexdigest()

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from typing import Literal
-from urllib.parse import urlsplit
 
 from sqlalchemy import bindparam, select
 
+from leafpost.features.saving.pages import forget_pages
+from leafpost.formats.urls import origin_of
 from leafpost.infra.db import Connection, Row, among, bound, upsert
 from leafpost.schema.library import articles, links
 from leafpost.schema.saving import page_fetches
@@ -53,11 +54,13 @@ def enqueue(
         values = {"task": task, "is_asked": is_asked and task != "images", "due_at": now}
         rows = connection.all(_ADDRESSES, ids=link_ids)
         connection.run_each(
-            _QUEUE, [{"id": row.id, "host": urlsplit(row.url).netloc, **values} for row in rows]
+            _QUEUE, [{"id": row.id, "host": origin_of(row.url).partition("//")[2], **values} for row in rows]
         )
 
 
-def queue_full_text(connection: Connection, subscriber: Row, link_ids: list[int] | None, now: int) -> None:
+def queue_full_text(
+    connection: Connection, subscriber: Row, link_ids: list[int] | None, is_edit: bool, now: int
+) -> None:
     """The step that joins delivery. With no ids, it is for what the subscription already has."""
     wanted = subscriber.full_text == "always" or (
         subscriber.full_text == "auto" and (subscriber.has_stubs or subscriber.selector)
@@ -65,4 +68,6 @@ def queue_full_text(connection: Connection, subscriber: Row, link_ids: list[int]
     if wanted:
         if link_ids is None:
             link_ids = connection.scalars(_NEWEST_OF_SUBSCRIPTION, subscription_id=subscriber.id)
+        if is_edit:
+            forget_pages(connection, [row.url for row in connection.all(_ADDRESSES, ids=link_ids)])
         enqueue(connection, link_ids[-NEWEST_WITH_FULL_TEXT:], "page", now, is_asked=False)

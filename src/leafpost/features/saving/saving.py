@@ -1,5 +1,6 @@
 """Saving a page by its address."""
 
+from functools import partial
 from urllib.parse import urldefrag
 
 from msgspec import Struct
@@ -16,14 +17,16 @@ from leafpost.features.library.values import ArticleNotFoundError
 from leafpost.features.saving.changes import TITLE_CHARACTERS, Change, Changes
 from leafpost.features.saving.fetching import PageFetching
 from leafpost.features.saving.queue import enqueue
+from leafpost.formats.articles import PreparedArticle
 from leafpost.formats.feeds.model import Item
 from leafpost.formats.pages.model import Page
 from leafpost.formats.pages.prepare import Draft, improved, prepare_snapshot, with_page
 from leafpost.formats.pages.read import read_document
 from leafpost.formats.text import one_line
 from leafpost.formats.urls import feed_address, split_credentials
-from leafpost.infra.db import Connection, Database, lock_users
+from leafpost.infra.db import Connection, Database, Row, lock_users
 from leafpost.infra.pool import Pool
+from leafpost.infra.tasks import log_failure
 
 
 class NewSave(Struct):
@@ -69,27 +72,31 @@ class Saving:
         else:
             snapshot = prepare_snapshot(draft)
 
-        def store(connection: Connection) -> Saved:
+        marks = Marks(is_saved=True, is_archived=new.is_archived, is_favorite=new.is_favorite)
+
+        def store(connection: Connection, seen: Row | None, renewed: PreparedArticle | None) -> Saved | None:
             now = self._clock()
             lock_users(connection, (user_id,))
-            known = links_by_url(connection, user_id, [snapshot.keys.url]).get(snapshot.keys.url)
-            link_id = (
-                known
-                or add_pages(
-                    connection, user_id, [NewPage(snapshot, now, None, has_own_title=bool(title))], now
-                )[0]
-            )
-            marks = Marks(is_saved=True, is_archived=new.is_archived, is_favorite=new.is_favorite)
-            self._changes.store(connection, user_id, [link_id], Change(marks, add_labels=new.labels))
-            if known:
-                self._renew(connection, user_id, known, page, now)
+            known = _known(connection, user_id, snapshot)
+            if known is None:
+                added = NewPage(snapshot, now, None, has_own_title=bool(title))
+                link_id = add_pages(connection, user_id, [added], now)[0]
+            elif page and not (seen and (seen.link_id, seen.id) == (known.link_id, known.id)):
+                return None
+            else:
+                link_id = known.link_id
+                self._renew(connection, user_id, known, renewed, now)
+            change = Change(marks, title if known and title else None, add_labels=new.labels)
+            self._changes.store(connection, user_id, [link_id], change)
             self._publisher.publish(connection, user_id, ArticlesChanged())
-            return Saved(link_id, not known)
+            return Saved(link_id, known is None)
 
-        saved = await self._db.write(store)
-        if title and not saved.is_new:
-            await self._changes.apply(user_id, [saved.id], Change(title=title))
-        return saved
+        # Weighing two long texts is no job for the writer. If the link changes meanwhile, we weigh again.
+        while True:
+            seen = await self._db.scan(_known, user_id, snapshot) if page else None
+            renewed = await self._improved(seen, page) if seen and page else None
+            if saved := await self._db.write(store, seen, renewed):
+                return saved
 
     async def fetch_again(self, user_id: int, link_id: int) -> None:
         def queue(connection: Connection) -> None:
@@ -109,21 +116,30 @@ class Saving:
             raise TooLargeError(f"A page's HTML may be at most {in_words(PAGE_BYTES)}.")
         try:
             return await self._pool.run(read_document, data, url, "text/html; charset=utf-8")
-        except InvalidError:
+        except Exception as error:
+            if not isinstance(error, InvalidError):
+                log_failure("reading a page", error)
             return None  # The link is kept all the same, and the server has its own try.
 
-    def _renew(self, connection: Connection, user_id: int, link_id: int, page: Page | None, now: int) -> None:
+    async def _improved(self, shown: Row, page: Page) -> PreparedArticle | None:
+        is_feed_item = shown.teaser is not None
+        keeps_title = is_feed_item or bool(shown.has_own_title)
+        return await self._pool.run(partial(improved, draft_of(shown), page, keeps_title, is_chosen=False))
+
+    def _renew(
+        self, connection: Connection, user_id: int, shown: Row, renewed: PreparedArticle | None, now: int
+    ) -> None:
         """Saving again brings the browser's copy, or another try at a page that we never got."""
-        shown = shown_row(connection, user_id, link_id)
-        assert shown
-        old = draft_of(shown)
-        keeps_title = bool(shown.has_own_title) or old.item.title != shown.url
-        if page and (snapshot := improved(old, page, keeps_title, is_chosen=False)):
-            show(connection, {link_id: snapshot}, now)
-            enqueue(connection, [link_id], "images", now)
-            self._publisher.publish(connection, user_id, ArticleUpdated(link_id))
-        elif not old.is_page:
-            enqueue(connection, [link_id], "page", now)
+        if renewed:
+            show(connection, {shown.link_id: renewed}, now)
+        if renewed or not shown.is_page:
+            enqueue(connection, [shown.link_id], "images" if renewed else "page", now)
+            self._publisher.publish(connection, user_id, ArticleUpdated(shown.link_id))
+
+
+def _known(connection: Connection, user_id: int, snapshot: PreparedArticle) -> Row | None:
+    link_id = links_by_url(connection, user_id, [snapshot.keys.url]).get(snapshot.keys.url)
+    return shown_row(connection, user_id, link_id) if link_id else None
 
 
 def page_address(typed: str) -> str:

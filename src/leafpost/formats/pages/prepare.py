@@ -7,9 +7,12 @@ from leafpost.formats.articles import PreparedArticle, key_of, prepare_article
 from leafpost.formats.feeds.model import Item
 from leafpost.formats.html.stored import text_of, with_one_source_each
 from leafpost.formats.pages.model import Kind, Page
+from leafpost.formats.search.words import index_words
 
 # A paywall, a consent wall or a parked domain has far less text than the article that it replaces.
-_SHORTEST_SHARE = 0.7
+_SHARE_OF_FEED_TEXT = 0.7
+# A page has no feed's footers to lose, and its copy may be the only one from behind a sign-in.
+_SHARE_OF_PAGE = 0.9
 
 
 class Draft(Struct):
@@ -18,6 +21,8 @@ class Draft(Struct):
     kind: Kind = "article"
     is_page: bool = False
     """The text is the page's, not a feed's."""
+    teaser: str = ""
+    """What its feed said of it, by which it is still found once it shows the page."""
 
 
 def prepare_snapshot(draft: Draft) -> PreparedArticle:
@@ -26,6 +31,8 @@ def prepare_snapshot(draft: Draft) -> PreparedArticle:
     article = prepare_article(draft.item, html, draft.item.summary, has_usable_guid=False)
     article.title = article.title or article.url or ""
     article.guid, article.kind, article.is_page = None, draft.kind, draft.is_page
+    if draft.is_page and draft.teaser:
+        article.words.text = f"{index_words(draft.teaser)} {article.words.text}"
     # The key covers all that the snapshot says, so only equal ones are shared.
     article.keys = structs.replace(article.keys, guid=key_of(msgspec.msgpack.encode(article)))
     return article
@@ -46,6 +53,7 @@ def with_page(old: Draft, page: Page, keeps_title: bool) -> Draft:
         ),
         page.kind,
         is_page=True,
+        teaser=old.teaser,
     )
 
 
@@ -54,7 +62,10 @@ def is_worse(page: Page, old: Draft) -> bool:
         return False  # A feed's words about a video or a PDF are not the thing itself.
     if old.kind != "article" and page.kind == "article":
         return True
-    return len(text_of(page.content)) < _SHORTEST_SHARE * len(text_of(old.item.content))
+    new_length, old_length = len(text_of(page.content)), len(text_of(old.item.content))
+    if "<img" in old.item.content and "<img" not in page.content:
+        return _SHARE_OF_PAGE * new_length <= old_length  # Only more text makes up for the pictures.
+    return new_length < (_SHARE_OF_PAGE if old.is_page else _SHARE_OF_FEED_TEXT) * old_length
 
 
 def improved(old: Draft, page: Page, keeps_title: bool, *, is_chosen: bool) -> PreparedArticle | None:

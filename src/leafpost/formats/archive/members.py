@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from io import BufferedReader
-from typing import IO, NamedTuple, TypeVar
+from typing import IO, NamedTuple, Self, TypeVar
 from zipfile import BadZipFile, ZipFile
 
 import msgspec
@@ -40,58 +40,70 @@ class Line(NamedTuple):
             raise InvalidExportError(f"The entry cannot be read: {str(error)[:200]}.") from error
 
 
-def check_manifest(zip_file: ZipFile) -> None:
-    try:
-        manifest = whole(zip_file, MANIFEST).decoded(Manifest)
-    except InvalidExportError as error:
-        raise InvalidExportError(f"{MANIFEST}: {error.message}") from error
-    if manifest.format != FORMAT:
-        raise InvalidExportError(f"{MANIFEST} does not describe an export of Leafpost.")
-    if manifest.version > VERSION:
-        raise InvalidExportError("A newer Leafpost made this export. Upgrade this one, and import it again.")
+class Archive:
+    def __init__(self, zip_file: ZipFile, folder: str) -> None:
+        self._zip = zip_file
+        self._folder = folder
 
+    @classmethod
+    def within(cls, zip_file: ZipFile) -> Self | None:
+        """None if the ZIP is not ours. One that was unpacked and packed again has its members in a folder."""
+        manifests = [name for name in zip_file.namelist() if name.rpartition("/")[2] == MANIFEST]
+        if not manifests:
+            return None
+        archive = cls(zip_file, min(manifests, key=len).removesuffix(MANIFEST))
+        archive._check_manifest()
+        return archive
 
-def has(zip_file: ZipFile, name: str) -> bool:
-    return name in zip_file.NameToInfo
+    def _check_manifest(self) -> None:
+        try:
+            manifest = self.whole(MANIFEST).decoded(Manifest)
+        except InvalidExportError as error:
+            raise InvalidExportError(f"{MANIFEST}: {error.message}") from error
+        if manifest.format != FORMAT:
+            raise InvalidExportError(f"{MANIFEST} does not describe an export of Leafpost.")
+        if manifest.version > VERSION:
+            raise InvalidExportError(
+                "A newer Leafpost made this export. Upgrade this one, and import it again."
+            )
 
+    def _has(self, name: str) -> bool:
+        return self._folder + name in self._zip.NameToInfo
 
-def whole(zip_file: ZipFile, name: str) -> Line:
-    with _opened(zip_file, name) as stream:
-        return Line(name, 1, stream.read(EXPORT_ENTRY_BYTES + 1))
+    def whole(self, name: str) -> Line:
+        with self._opened(name) as stream:
+            return Line(name, 1, stream.read(EXPORT_ENTRY_BYTES + 1))
 
+    def lines(self, name: str) -> Iterator[Line]:
+        """Those that are not blank. A missing member has none, and a line past the limit is cut there."""
+        if not self._has(name):
+            return
+        with self._opened(name) as stream:
+            read_line = partial(BufferedReader(stream, 256 * KIB).readline, EXPORT_ENTRY_BYTES + 1)  # type: ignore[type-var]
+            for number, data in enumerate(iter(read_line, b""), 1):
+                if number > EXPORT_LINES:
+                    raise TooLargeError(f"{name} has more than {EXPORT_LINES:,} lines.")
+                rest = data
+                while rest and not rest.endswith(b"\n"):
+                    rest = read_line()
+                if not data.isspace():
+                    yield Line(name, number, data)
 
-def lines(zip_file: ZipFile, name: str) -> Iterator[Line]:
-    """Those that are not blank. A missing member has none, and a line past the limit is cut there."""
-    if not has(zip_file, name):
-        return
-    with _opened(zip_file, name) as stream:
-        read_line = partial(BufferedReader(stream, 256 * KIB).readline, EXPORT_ENTRY_BYTES + 1)  # type: ignore[type-var]
-        for number, data in enumerate(iter(read_line, b""), 1):
-            if number > EXPORT_LINES:
-                raise TooLargeError(f"{name} has more than {EXPORT_LINES:,} lines.")
-            rest = data
-            while rest and not rest.endswith(b"\n"):
-                rest = read_line()
-            if not data.isspace():
-                yield Line(name, number, data)
+    def kept_file(self, name: str) -> tuple[str, bytes]:
+        """The type and the bytes of an image or a PDF, whatever its name claims."""
+        data = self.whole(name).data
+        if len(data) <= IMAGE_BYTES and (kind := image_type(data)):
+            return kind, data
+        if len(data) <= EXPORT_ENTRY_BYTES and b"%PDF-" in data[:KIB]:
+            return PDF, data
+        raise InvalidExportError("It is no image or PDF, or is too large.")
 
-
-def kept_file(zip_file: ZipFile, name: str) -> tuple[str, bytes]:
-    """The type and the bytes of an image or a PDF, whatever its name claims."""
-    data = whole(zip_file, name).data
-    if len(data) <= IMAGE_BYTES and (kind := image_type(data)):
-        return kind, data
-    if len(data) <= EXPORT_ENTRY_BYTES and b"%PDF-" in data[:KIB]:
-        return PDF, data
-    raise InvalidExportError("It is no image or PDF, or is too large.")
-
-
-@contextmanager
-def _opened(zip_file: ZipFile, name: str) -> Iterator[IO[bytes]]:
-    if not has(zip_file, name):
-        raise InvalidExportError("The ZIP does not hold it.")
-    try:
-        with zip_file.open(name) as stream:
-            yield stream
-    except (BadZipFile, EOFError, NotImplementedError, zlib.error) as error:
-        raise InvalidExportError("The ZIP is damaged. Download it again.") from error
+    @contextmanager
+    def _opened(self, name: str) -> Iterator[IO[bytes]]:
+        if not self._has(name):
+            raise InvalidExportError("The ZIP does not hold it.")
+        try:
+            with self._zip.open(self._folder + name) as stream:
+                yield stream
+        except (BadZipFile, EOFError, NotImplementedError, zlib.error) as error:
+            raise InvalidExportError("The ZIP is damaged. Download it again.") from error

@@ -1,9 +1,8 @@
 """The ZIP in the terms that all exports share."""
 
 from collections.abc import Iterator
-from zipfile import ZipFile
 
-from leafpost.formats.archive.members import check_manifest, lines
+from leafpost.formats.archive.members import Archive
 from leafpost.formats.archive.model import (
     ARTICLES,
     SUBSCRIPTIONS,
@@ -22,11 +21,10 @@ from leafpost.formats.exports.model import (
 )
 
 
-def entries_of(zip_file: ZipFile) -> Iterator[Entry]:
+def entries_of(archive: Archive) -> Iterator[Entry]:
     """The subscriptions, then every article that has an address."""
-    check_manifest(zip_file)
     for member in (SUBSCRIPTIONS, ARTICLES):
-        for line in lines(zip_file, member):
+        for line in archive.lines(member):
             try:
                 if member == ARTICLES:
                     yield from _items(line.decoded(ArchivedArticle))

@@ -9,8 +9,7 @@ from typing import Self
 
 from leafpost.domain.errors import TooLargeError
 from leafpost.domain.limits import EXPORT_BYTES, in_words
-from leafpost.formats.archive.members import check_manifest
-from leafpost.formats.archive.model import MANIFEST
+from leafpost.formats.archive.members import Archive
 from leafpost.formats.archive.reading import entries_of
 from leafpost.formats.exports.csv_layouts import READWISE_HIGHLIGHTS
 from leafpost.formats.exports.members import GuardedFile, Members
@@ -70,7 +69,6 @@ def _single(source: Source) -> Reading:
 
 
 def _zip(members: Members) -> Reading:
-    if MANIFEST not in members:
-        return recognize_zip(members)
-    check_manifest(members.zip_file)
-    return Reading("leafpost", partial(entries_of, members.zip_file))
+    if archive := Archive.within(members.zip_file):
+        return Reading("leafpost", partial(entries_of, archive))
+    return recognize_zip(members)

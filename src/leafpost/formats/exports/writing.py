@@ -47,7 +47,8 @@ def _bookmark(item: ImportedItem) -> str:
     tags += [ARCHIVED_TAG] if item.is_archived else []
     return (
         f'<DT><A HREF="{escape(item.url)}" ADD_DATE="{item.saved_at or 0}" '
-        f'TOREAD="{int(not item.is_archived)}" TAGS="{escape(",".join(tags))}">{escape(item.title or item.url)}</A>\n'
+        f'TOREAD="{int(not item.is_archived)}" TAGS="{escape(",".join(tags))}">'
+        f"{escape(item.title or item.url)}</A>\n"
     )
 
 

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, suppress
 from io import FileIO
 from itertools import islice
 from pathlib import Path
-from zipfile import ZipFile, is_zipfile
+from zipfile import is_zipfile
 
 from leafpost.domain.clock import Clock
 from leafpost.domain.errors import InvalidError
@@ -25,7 +25,7 @@ from leafpost.features.transfer.restoring.articles import ArticlesChunk
 from leafpost.features.transfer.restoring.progress import Chunk, Progress
 from leafpost.features.transfer.restoring.settings import MEMBERS, SettingsChunk
 from leafpost.formats.archive import model
-from leafpost.formats.archive.members import Line, check_manifest, has, kept_file, lines, whole
+from leafpost.formats.archive.members import Archive, Line
 from leafpost.formats.archive.prepare import Restorable, prepare_articles
 from leafpost.formats.exports.members import GuardedFile, Members
 from leafpost.formats.exports.model import InvalidExportError, Problem
@@ -69,13 +69,14 @@ class Restoring:
     async def size_up(self, path: Path) -> int | None:
         if not await asyncio.to_thread(is_zipfile, path):
             return None
-        async with _opened(path) as zip_file:
-            return await asyncio.to_thread(_count_steps, zip_file) if has(zip_file, model.MANIFEST) else None
+        async with _opened(path) as archive:
+            return await asyncio.to_thread(_count_steps, archive) if archive else None
 
     async def read(self, run: Run, path: Path) -> dict[str, int]:
-        async with _opened(path) as zip_file:
-            progress = run.saved_state(Progress) or await self._begin(run, zip_file)
-            waiting = islice(_all_lines(zip_file), progress.steps, None)
+        async with _opened(path) as archive:
+            assert archive
+            progress = run.saved_state(Progress) or await self._begin(run, archive)
+            waiting = islice(_all_lines(archive), progress.steps, None)
             subscription_ids: dict[str, int] | None = None
             hashes: dict[str, str | None] = {}
             try:
@@ -89,7 +90,7 @@ class Restoring:
                         if subscription_ids is None:
                             subscription_ids = await self._db.scan(subscriptions_by_address, run.user_id)
                         prepared = await self._pool.run(prepare_articles, articles)
-                        prepared += await self._keep_files(zip_file, prepared, hashes)
+                        prepared += await self._keep_files(archive, prepared, hashes)
                         progress = await self._db.write_bulk(
                             self._store_articles,
                             run,
@@ -105,10 +106,10 @@ class Restoring:
         await self._end(run, progress)
         return progress.counts
 
-    async def _begin(self, run: Run, zip_file: ZipFile) -> Progress:
+    async def _begin(self, run: Run, archive: Archive) -> Progress:
         chunk = Chunk()
         try:
-            profile = (await asyncio.to_thread(whole, zip_file, model.PROFILE)).decoded(model.Profile)
+            profile = (await asyncio.to_thread(archive.whole, model.PROFILE)).decoded(model.Profile)
             if profile.email and (await self._users.get(run.user_id)).email is None:
                 await self._users.set_profile(run.user_id, profile.email, profile.digest_frequency)
         except InvalidError as error:
@@ -130,7 +131,7 @@ class Restoring:
         return chunk.save(connection, self._jobs, run, progress, len(batch)), settle
 
     async def _keep_files(
-        self, zip_file: ZipFile, prepared: list[Restorable | Problem], hashes: dict[str, str | None]
+        self, archive: Archive, prepared: list[Restorable | Problem], hashes: dict[str, str | None]
     ) -> list[Problem]:
         """Each member is read once, however many articles name it."""
         problems = []
@@ -138,7 +139,7 @@ class Restoring:
             for name in article.record.files.values() if isinstance(article, Restorable) else ():
                 if name not in hashes:
                     try:
-                        file = File(*await asyncio.to_thread(kept_file, zip_file, name))
+                        file = File(*await asyncio.to_thread(archive.kept_file, name))
                         hashes[name] = await self._db.write_bulk(store_file, file, self._clock())
                     except InvalidExportError as error:
                         hashes[name] = None
@@ -170,20 +171,19 @@ class Restoring:
 
 
 @asynccontextmanager
-async def _opened(path: Path) -> AsyncIterator[ZipFile]:
+async def _opened(path: Path) -> AsyncIterator[Archive | None]:
     with GuardedFile(await asyncio.to_thread(FileIO, path)) as file:
-        yield (await asyncio.to_thread(Members, file)).zip_file
+        yield await asyncio.to_thread(lambda: Archive.within(Members(file).zip_file))
 
 
-def _count_steps(zip_file: ZipFile) -> int:
+def _count_steps(archive: Archive) -> int:
     """Reading it through also finds damage before anything is stored."""
-    check_manifest(zip_file)
-    return sum(1 for _ in _all_lines(zip_file))
+    return sum(1 for _ in _all_lines(archive))
 
 
-def _all_lines(zip_file: ZipFile) -> Iterator[Line]:
+def _all_lines(archive: Archive) -> Iterator[Line]:
     for member in (*MEMBERS, model.ARTICLES):
-        yield from lines(zip_file, member)
+        yield from archive.lines(member)
 
 
 def _some(waiting: Iterator[Line]) -> list[Line]:

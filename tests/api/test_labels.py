@@ -65,3 +65,13 @@ def test_mark_a_label_read(client, labelled):
     client.data("/api/articles/mark-read", "POST", {"label_id": labelled["Tea"]})
 
     assert client.titles(filter="unread") == ["Three"]
+
+
+def test_many_labels_go_on_many_articles(client, site):
+    client.subscribe(site.publish(*(f"Post {n}" for n in range(25))))
+    ids = [article["id"] for article in client.articles()]
+
+    done = client.data("/api/articles", "PATCH", {"ids": ids, "add_labels": [f"L{n}" for n in range(100)]})
+
+    assert done == {"updated": 25}
+    assert [label["count"] for label in client.data("/api/labels")] == [25] * 100

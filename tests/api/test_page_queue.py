@@ -150,6 +150,13 @@ def test_a_page_that_a_password_in_its_address_got_is_not_reused(server, client,
     assert "Join us." in server.sign_in().save(site.url("/a"))["content"]
 
 
+def test_a_page_that_repeats_its_readers_address_is_not_reused(server, client, site):
+    site["/a"] = lambda seen: page("One", f'You can <a href="{seen.path}&amp;print">print this</a>.', "More.")
+
+    assert "reader-7" in client.save(site.url("/a?mc_eid=reader-7"))["content"]
+    assert "reader-7" not in server.sign_in().save(site.url("/a"))["content"]
+
+
 def test_a_saved_item_whose_page_is_down_keeps_its_text_and_images(server, client, site):
     site["/posts/one"] = site["/hedge.png"] = Reply(status=502)
     client.subscribe(site.publish(item("One", f"<p>The feed's words</p>{PICTURE}")))

@@ -126,11 +126,11 @@ class PageFetching:
             with self._leases.holding([row.id]):
                 await self._attempt(row)
                 await self._db.write_bulk(lambda connection: connection.run(self._release, link_id=row.id))
+            # The images come next, or the link was queued again while we worked. It keeps its host's turn.
+            await self.fetch_now(row.id)
         finally:
             self._hosts -= Counter([row.host])
             self.has_room.set()
-        # The images come next, or the link was queued again while we worked.
-        await self.fetch_now(row.id)
 
     async def _attempt(self, row: Row) -> None:
         """Whatever goes wrong counts as an attempt, or the page would be fetched for ever."""

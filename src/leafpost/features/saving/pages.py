@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+from urllib.parse import urlsplit
 
 import msgspec
 from msgspec import Struct
@@ -62,6 +63,7 @@ class Pages:
             return recent
         answer = await self._fetcher.get(url, limit=PAGE_BYTES, credentials=credentials)
         page = await self._pool.run(read_document, answer.body, answer.url, answer.content_type, selector)
+        is_shared = is_shared and not _names_its_reader(page, url)
         if not is_shared and page.kind != "pdf":
             return Fetched(page, None)
         _, packed = await asyncio.to_thread(lambda: pack_body(to_json(page)))
@@ -95,6 +97,13 @@ class Pages:
 def forget_pages(connection: Connection, urls: list[str]) -> None:
     """They have changed, so the copies of the last day won't do."""
     connection.run(_FORGET_THESE, keys=[_key(url) for url in urls])
+
+
+def _names_its_reader(page: Page, url: str) -> bool:
+    """A newsletter's link identifies its reader by campaign parameters, and a page may repeat them."""
+    kept = normalize_url(url)
+    dropped = (pair for pair in urlsplit(url).query.split("&") if pair not in kept)
+    return any(pair in page.content or pair in (page.image_url or "") for pair in dropped)
 
 
 def _key(url: str) -> str:

@@ -16,7 +16,7 @@ from leafpost.formats.imported import prepare_items
 from leafpost.infra.pool import Pool, WorkFailedError
 
 # A row weighs as much as the text that takes as long to store.
-_BATCH_WEIGHT, _ROW_WEIGHT = 400 * KIB, 4 * KIB
+_BATCH_WEIGHT, _ROW_WEIGHT = 200 * KIB, 2 * KIB
 _AHEAD = 3
 
 Unprepared = tuple[ImportedItem, bytes | None]

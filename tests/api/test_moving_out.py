@@ -217,6 +217,14 @@ def test_an_interrupted_import_goes_on_where_it_stopped(start_server, tmp_path):
     assert client.data("/api/counts")["all"] == 3_000
 
 
+def test_a_feed_with_an_odd_title_is_not_lost(client):
+    feeds = [{"url": "https://example.org/feed", "name": "Caf\x83 " + "long " * 99, "is_active": False}]
+
+    imported(client, zipped({"subscriptions.jsonl": feeds}))
+
+    assert [feed["name"][:8] for feed in client.data("/api/feeds")] == ["Caf long"]
+
+
 def test_the_zip_is_not_trusted(client):
     html = '<p onclick="x()">Safe\0</p><script>alert(1)</script><img src="https://example.org/a.png">'
     files = {"https://example.org/a.png": "../../a.png", "https://example.org/b.png": "files/missing.png"}

@@ -1,10 +1,10 @@
 """The short members: modules, folders, labels and subscriptions. What the user has set here stays."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
 from leafpost.domain.errors import InvalidError, NotFoundError
-from leafpost.domain.limits import NAME_CHARACTERS
 from leafpost.domain.names import clean_color, clean_name, clean_text
 from leafpost.domain.validation import converted
 from leafpost.features.feeds.categories import Categories
@@ -18,6 +18,7 @@ from leafpost.features.transfer.opml import Outcome, ReportLine
 from leafpost.features.transfer.restoring.progress import Chunk
 from leafpost.formats.archive import model
 from leafpost.formats.archive.members import Line
+from leafpost.formats.exports import values
 from leafpost.infra.db import Connection
 
 _NO_CREDENTIALS = "Its credentials stayed behind. Enter them again in the feed's settings."
@@ -63,7 +64,7 @@ class SettingsChunk(Chunk):
     def subscription(self, feed: model.ArchivedSubscription) -> str:
         waits = feed.is_subscribed and feed.is_active
         options = Edit(
-            feed.name[:NAME_CHARACTERS].strip() or None,
+            _as_name(feed.name),
             feed.icon,
             self._folder_id(feed.folder) if feed.folder else None,
             feed.is_active and not waits,
@@ -91,6 +92,11 @@ class SettingsChunk(Chunk):
 
     def _folder_id(self, name: str) -> int:
         return self._categories.ensure(self._connection, self._user_id, name)[0]
+
+
+def _as_name(title: str) -> str | None:
+    """A feed's own title may hold what no typed name may."""
+    return values.name(re.sub("[\x7f-\x9f]", " ", title)) or None
 
 
 # In the order in which they are read. Each returns the key of its record's view, if it has one.

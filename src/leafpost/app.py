@@ -7,6 +7,7 @@ from pathlib import Path
 from leafpost.config import Settings
 from leafpost.domain.clock import Clock, system_clock
 from leafpost.domain.errors import SetupError
+from leafpost.features.accounts.keys import Keys
 from leafpost.features.accounts.sign_in import SignIn
 from leafpost.features.accounts.sign_up import SignUp
 from leafpost.features.accounts.tokens import Tokens
@@ -37,6 +38,7 @@ from leafpost.features.library.mark_all import MarkAll
 from leafpost.features.library.marks import Positions
 from leafpost.features.library.purging import Purging
 from leafpost.features.library.settling import Settling
+from leafpost.features.library.syncing import Syncing
 from leafpost.features.modules.modules import Modules
 from leafpost.features.saving.changes import Changes
 from leafpost.features.saving.fetching import PageFetching
@@ -123,11 +125,13 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
             limiter=limiter,
             users=users,
             tokens=tokens,
+            keys=Keys(db, tokens),
             sign_in=sign_in,
             sign_up=SignUp(db, users, sign_in, limiter, settings.registration_enabled),
             modules=modules,
             lists=Lists(db),
             finder=Finder(db),
+            syncing=Syncing(db),
             counters=Counters(db),
             positions=Positions(db),
             labels=Labels(db, bus, clock),

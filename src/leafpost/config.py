@@ -70,6 +70,7 @@ class Settings(Struct, frozen=True):
         str, Meta(pattern=r"^(http|ws)s?://[^/\s?#]+\S*$", description="like http://10.89.0.2:9222")
     ] = ""
     fetch_concurrency: Annotated[int, Meta(ge=1, le=200, description="a number from 1 to 200")] = 32
+    proxy_images_for_apps: Switch = False
     poll_min_interval: Duration = HOUR
     retention_days: Count = 0
 

@@ -73,11 +73,18 @@ def test_an_article_in_the_list_and_in_full(client, site):
         "page_error": None,
         "reading_minutes": 1,
         "position": 0,
+        "position_anchor": 0,
         "language": None,
         "enclosures": [
             {"url": site.url("/one.mp3"), "mime_type": "audio/mpeg", "length": 12, "duration": None}
         ],
-        "feed": {"id": feed["id"], "name": "A feed", "category": {"id": news["id"], "name": "News"}},
+        "feed": {
+            "id": feed["id"],
+            "name": "A feed",
+            "category": {"id": news["id"], "name": "News"},
+            "site_url": site.url("/"),
+            "is_followed": True,
+        },
     }
     assert answer["pagination"] == {
         "page": 1,

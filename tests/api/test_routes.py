@@ -25,13 +25,31 @@ PUBLIC = {
     "POST /api/auth/register",
     "POST /api/auth/setup",
     "POST /v1/tokens/authentication",
+    "GET /v1/config",
+    "POST /v1/users",
+    "GET /accounts/ClientLogin",
+    "POST /accounts/ClientLogin",
+    "GET /api/greader.php",
+    "GET /api/greader.php/accounts/ClientLogin",
+    "POST /api/greader.php/accounts/ClientLogin",
+    "GET /pictures/icon",
+    "GET /pictures/image",
+    "GET /wallabag",
+    "GET /wallabag/api/info",
+    "GET /wallabag/api/version",
+    "GET /wallabag/developer",
+    "GET /wallabag/oauth/v2/token",
+    "POST /wallabag/oauth/v2/token",
+    "GET /wallabag/view/{entry_id}",
 }
+# The dialects' ids are tried in tests/dialects, each with its own kind of token.
+OF_THE_API = [route for route in ROUTES if route.is_described]
 NOT_OWNED = {"name", "key", "max_id", "after_id", "last_event_id"}
 # A batch passes over what it does not find, since another device may have removed it.
 PASSED_OVER = {"GET /api/articles/contents": [], "PATCH /api/articles": {"updated": 0}}
 REFERENCES = [
     pytest.param(route, name, id=f"{route} {name}")
-    for route in ROUTES
+    for route in OF_THE_API
     for name in (*route.in_path, *route.in_query, *(route.in_body or ()))
     if name not in NOT_OWNED and (name in route.in_path or re.search(r"(^|_)ids?$", name))
 ]
@@ -57,10 +75,16 @@ def any_address(route):
     return route.path.format(**dict.fromkeys(route.in_path, 1))
 
 
+def is_refused(answer):
+    """For want of a token, not for a wrong password. Fever says so in a 200."""
+    is_a_401 = answer.status_code == 401 and "BadAuthentication" not in answer.text
+    return is_a_401 or answer.text == '{"api_version":3,"auth":0}'
+
+
 def test_every_route_lies_under_a_dialect():
     prefixes = tuple(prefix for dialect in DIALECTS for prefix in dialect.prefixes)
 
-    assert [str(route) for route in ROUTES if not route.path.startswith(prefixes)] == []
+    assert [str(route) for route in ROUTES if not f"{route.path}/".startswith(prefixes)] == []
 
 
 def test_the_public_list_is_the_known_one():
@@ -72,13 +96,11 @@ def test_a_stranger_gets_401_off_the_public_list(server):
     stranger = server.stranger()
     stranger.take_csrf_token()
 
-    let_in = {
-        str(route)
-        for route in ROUTES
-        if stranger.request(route.method, any_address(route)).status_code != 401
+    refused = {
+        str(route) for route in ROUTES if is_refused(stranger.request(route.method, any_address(route)))
     }
 
-    assert let_in == PUBLIC
+    assert set(map(str, ROUTES)) - refused == PUBLIC
 
 
 @pytest.mark.parametrize(
@@ -97,10 +119,10 @@ def test_a_cookie_write_needs_the_csrf_token(server, client, token):
     for route in ROUTES:
         if route.method not in ("GET", "HEAD"):
             answer = client.request(route.method, any_address(route), headers=headers)
-            if route.path.startswith("/api/"):
+            if route.is_described:
                 assert problem(answer) == (403, "CSRF_TOKEN_INVALID"), route
             elif str(route) not in PUBLIC:
-                assert answer.status_code == 401, route
+                assert is_refused(answer), route
     assert client.get("/api/auth/me").status_code == 200
 
 
@@ -123,7 +145,7 @@ def test_another_users_id_gets_404(owner, new_owner, route, name):
     "key", ["0", "-1", "x", "1.5", str(2**63 - 1), str(2**63), "9" * 5_000], ids=lambda key: key[:20]
 )
 def test_an_id_that_nobody_has_gets_404(owner, key):
-    for route in ROUTES:
+    for route in OF_THE_API:
         for name in set(route.in_path) - NOT_OWNED:
             assert owner.send(route, **{name: key}).status_code == 404, route
 

@@ -74,7 +74,12 @@ async def provide_service(
 def web_settings(settings: Settings) -> WebSettings:
     rate = Rate(settings.rate_limiter_burst, settings.rate_limiter_rps)
     return WebSettings(
-        settings.base_url.rstrip("/"), settings.env, settings.trusted_proxy_count, settings.hsts_max_age, rate
+        settings.base_url.rstrip("/"),
+        settings.env,
+        settings.trusted_proxy_count,
+        settings.hsts_max_age,
+        rate,
+        settings.proxy_images_for_apps,
     )
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from leafpost.features.accounts.keys import Keys
 from leafpost.features.accounts.sign_in import SignIn
 from leafpost.features.accounts.sign_up import SignUp
 from leafpost.features.accounts.tokens import Tokens
@@ -25,6 +26,7 @@ from leafpost.features.library.mark_all import MarkAll
 from leafpost.features.library.marks import Positions
 from leafpost.features.library.purging import Purging
 from leafpost.features.library.settling import Settling
+from leafpost.features.library.syncing import Syncing
 from leafpost.features.modules.modules import Modules
 from leafpost.features.saving.changes import Changes
 from leafpost.features.saving.fetching import PageFetching
@@ -52,12 +54,14 @@ class Features:
 
     users: Users
     tokens: Tokens
+    keys: Keys
     sign_in: SignIn
     sign_up: SignUp
     modules: Modules
 
     lists: Lists
     finder: Finder
+    syncing: Syncing
     counters: Counters
     positions: Positions
     labels: Labels

@@ -1,4 +1,4 @@
-"""Highlights as Markdown. Whatever a publisher or a user wrote stays text."""
+"""Highlights and articles as Markdown. Whatever a publisher or a user wrote stays text."""
 
 import re
 from collections.abc import Iterable
@@ -25,6 +25,12 @@ def as_markdown(title: str, url: str | None, author: str | None, passages: Itera
         if passage.note.strip():
             blocks.append(escaped(passage.note))
     return "\n\n".join(blocks) + "\n\n"
+
+
+def html_as_markdown(html: str) -> str:
+    from markdownify import markdownify
+
+    return markdownify(html, heading_style="ATX", escape_misc=True).strip()
 
 
 def escaped(text: str) -> str:

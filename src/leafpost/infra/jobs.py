@@ -174,10 +174,11 @@ class Jobs:
             raise JobNotFoundError
         return _job(row)
 
-    async def latest(self, user_id: int) -> list[Job]:
+    async def latest(self, user_id: int, kind: str | None = None) -> list[Job]:
+        query = _LATEST.where(jobs.c.kind == kind) if kind else _LATEST
         return [
             _job(row)
-            for row in await self._db.read(lambda connection: connection.all(_LATEST, user_id=user_id))
+            for row in await self._db.read(lambda connection: connection.all(query, user_id=user_id))
         ]
 
     async def lines(self, job_id: int, of: type[T], limit: int = 2**31 - 1) -> dict[int, T]:

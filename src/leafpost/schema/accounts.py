@@ -33,9 +33,11 @@ tokens = Table(
     metadata,
     key(),
     user_reference(index=True),
-    # A session that a remember-me token opened ends with it.
+    # What a remember-me token, an app password or a refresh token opened ends with it.
     reference("parent_id", "tokens.id", "CASCADE", nullable=True, index=True),
     string("kind"),
+    # Only app passwords and API tokens have one.
+    optional_string("name"),
     Column("hash", LargeBinary, nullable=False, unique=True),
     string("user_agent"),
     string("address"),

@@ -86,6 +86,7 @@ links = Table(
     # Unsubscribed: out of every list and count, and waiting for Undo or the purge.
     flag("is_hidden"),
     Column("position", Float, nullable=False, server_default=text("0")),
+    counter("position_anchor"),
     number("created_at"),
     number("updated_at"),
     Index("links_by_article", "article_id", "user_id"),

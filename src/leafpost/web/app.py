@@ -12,7 +12,11 @@ from leafpost.features.catalogue import Features
 from leafpost.web.api.dialect import Api
 from leafpost.web.api.openapi import OPENAPI
 from leafpost.web.dialect import Dialect
+from leafpost.web.dialects.fever.dialect import Fever
+from leafpost.web.dialects.greader.dialect import GoogleReader
+from leafpost.web.dialects.pictures import Pictures
 from leafpost.web.dialects.v1.dialect import V1
+from leafpost.web.dialects.wallabag.dialect import Wallabag
 from leafpost.web.errors import as_expected
 from leafpost.web.middleware.gate import Gate
 from leafpost.web.request import Request
@@ -21,7 +25,15 @@ from leafpost.web.web_app import WebApp
 
 
 def create_web(features: Features, settings: WebSettings) -> Gate:
-    dialects = [Api(features), V1(features, settings)]
+    pictures = Pictures(features, settings)
+    dialects = [
+        Api(features),
+        V1(features, pictures, settings),
+        pictures,
+        GoogleReader(features, pictures),
+        Fever(features, pictures),
+        Wallabag(features, pictures),
+    ]
     return Gate(dialects, route_table(dialects), _send_error, WebApp(), features.limiter, settings)
 
 

@@ -17,9 +17,18 @@ class Dialect(ABC):
     prefixes: ClassVar[tuple[str, ...]]
     public: ClassVar[frozenset[tuple[str, str]]]
     """Methods and paths that need no user. Every other path under the prefixes does."""
+    headers: ClassVar[tuple[tuple[bytes, bytes], ...]] = ()
+    """For every answer."""
 
     @abstractmethod
     def routes(self) -> Routes: ...
+
+    def route_path(self, path: str) -> str:
+        """The one spelling under which a path is routed."""
+        return path
+
+    def is_public(self, visit: Visit) -> bool:
+        return (visit.method, visit.path.rstrip("/")) in self.public
 
     @abstractmethod
     async def identify(self, visit: Visit) -> None:

@@ -9,3 +9,4 @@ class WebSettings(Struct, frozen=True):
     trusted_proxy_count: int
     hsts_max_age: int
     rate: Rate
+    proxies_images_for_apps: bool

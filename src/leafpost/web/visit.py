@@ -15,9 +15,13 @@ _GZIP = re.compile(r"gzip(?!\s*;\s*q=0(?!\.0*[1-9]))", re.IGNORECASE)
 
 
 class Visit:
-    def __init__(self, scope: Any, settings: WebSettings) -> None:
+    def __init__(self, scope: Any, receive: Any, settings: WebSettings) -> None:
         self.method: str = scope["method"]
         self.path: str = scope["path"]
+        self.query: bytes = scope["query_string"]
+        self.receive = receive
+        self.parameters: object = None
+        """Where a dialect keeps the form, since a body can be read only once."""
         self._raw_headers: list[tuple[bytes, bytes]] = scope["headers"]
         self._headers: dict[bytes, bytes] = dict(self._raw_headers)
         self._settings = settings
@@ -25,6 +29,7 @@ class Visit:
         self.is_https = scope["scheme"] == "https" or self.header(b"x-forwarded-proto").startswith("https")
         self.caller: Caller | None = None
         self.new_cookies: dict[str, bytes] = {}
+        self.more_headers: tuple[tuple[bytes, bytes], ...] = ()
 
     def header(self, name: bytes) -> str:
         return self._headers.get(name, b"").decode("latin-1")
@@ -33,6 +38,11 @@ class Visit:
     def cookies(self) -> dict[str, str]:
         """As the browser will have them after this answer."""
         return dict(parse_cookie_string(self.header(b"cookie")))
+
+    @cached_property
+    def origin(self) -> str:
+        """This server's address, for links that must be absolute."""
+        return self._settings.base_url or f"{'https' if self.is_https else 'http'}://{self.header(b'host')}"
 
     @property
     def device(self) -> Device:

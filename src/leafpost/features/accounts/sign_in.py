@@ -7,7 +7,7 @@ from sqlalchemy import bindparam, select
 
 from leafpost.domain.clock import MINUTE
 from leafpost.domain.errors import InvalidFieldError, UnauthenticatedError
-from leafpost.features.accounts.tokens import Caller, Device, Issued, Tokens, User
+from leafpost.features.accounts.tokens import Caller, Device, Issued, Kind, Tokens, User, keep_latest
 from leafpost.features.accounts.users import (
     BY_NAME,
     TYPED_CHARACTERS,
@@ -17,6 +17,7 @@ from leafpost.features.accounts.users import (
 )
 from leafpost.infra.crypto import Passwords
 from leafpost.infra.db import Connection, Database, Row, lock_users
+from leafpost.infra.db.errors import VanishedError
 from leafpost.infra.ratelimit import Rate, RateLimiter
 from leafpost.schema.accounts import users
 
@@ -65,6 +66,39 @@ class SignIn:
 
         return await self._db.write(issue)
 
+    async def app(self, name_or_email: str, password: str, kind: Kind, device: Device) -> Issued:
+        """For other people's apps, which may have the account's password or an app password."""
+        key = await self._tokens.identify(password.strip().lower(), "app-password")
+        names = (key.user.username, key.user.email) if key else ()
+        if key and name_key(name_or_email) in (name_key(name) for name in names if name):
+            row, user_id, parent_id = None, key.user.id, key.token_id
+        else:
+            row = await self._verified(name_or_email, password, device, or_email=True)
+            user_id, parent_id = row.id, None
+
+        def issue(connection: Connection) -> Issued:
+            if row:
+                _confirm_unchanged(connection, row)
+            keep_latest(connection, user_id, kind, device, parent_id)
+            return self._tokens.issue(connection, user_id, kind, device, parent_id)
+
+        try:
+            return await self._db.write(issue)
+        except VanishedError as error:  # The app password was revoked meanwhile.
+            raise InvalidCredentialsError from error
+
+    async def exchange(self, secret: str, kind: Kind, for_kind: Kind, device: Device) -> Issued:
+        """A short-lived token for one that lasts."""
+        lasting = await self._tokens.identify(secret, kind)
+        if lasting is None:
+            raise InvalidCredentialsError
+        try:
+            return await self._db.write(
+                self._tokens.issue, lasting.user.id, for_kind, device, lasting.token_id
+            )
+        except VanishedError as error:
+            raise InvalidCredentialsError from error
+
     async def change_password(
         self, caller: Caller, current: str, new: str, device: Device
     ) -> BrowserSession | None:
@@ -78,7 +112,7 @@ class SignIn:
 
         def change(connection: Connection) -> BrowserSession | None:
             _confirm_unchanged(connection, row)
-            if caller.kind == "bearer":
+            if caller.kind in ("bearer", "api-token"):
                 store_password(connection, caller.user.id, password_hash, keep_token=caller.token_id)
                 return None
             store_password(connection, caller.user.id, password_hash)

@@ -1,4 +1,4 @@
-"""Sessions, remember-me tokens and Bearer tokens: random, stored hashed, and ended by idleness."""
+"""Every kind of token: random, and stored hashed. A kind opens only its own API."""
 
 import base64
 import hashlib
@@ -10,7 +10,7 @@ from typing import Literal
 from msgspec import Struct
 from sqlalchemy import bindparam, delete, insert, select, update
 
-from leafpost.domain.clock import DAY, MINUTE, Clock, moment
+from leafpost.domain.clock import DAY, HOUR, MINUTE, Clock, moment
 from leafpost.domain.errors import NotFoundError, UnavailableError
 from leafpost.infra.batch import Batcher
 from leafpost.infra.db import Connection, Database, Row, bound
@@ -19,12 +19,30 @@ from leafpost.schema.accounts import tokens, users
 
 log = logging.getLogger(__name__)
 
-Kind = Literal["session", "remember", "bearer"]
+Kind = Literal[
+    "session",
+    "remember",
+    "bearer",
+    "api-token",
+    "app-password",
+    "fever",
+    "reader",
+    "wallabag",
+    "wallabag-refresh",
+]
 
 _SLIDES_BELOW = 0.9
 # A remember-me token must outlast the session that it is there to reopen.
 _REMEMBERED_LONGER = 60 * DAY
 _USER_AGENT_CHARACTERS = 300
+_KEPT_FOR_ONE_APP = 20
+WALLABAG_SECONDS = HOUR
+_UNTIL_REVOKED = 100 * 365 * DAY
+# These do not slide. Capy Reader keeps its token in place of the password, so that one must last.
+_FIXED: dict[Kind, int] = {
+    "wallabag": WALLABAG_SECONDS,
+    **dict.fromkeys(("api-token", "app-password", "fever", "reader"), _UNTIL_REVOKED),
+}
 
 
 class User(Struct, frozen=True):
@@ -61,7 +79,7 @@ class Issued(Struct, frozen=True):
 
 class SignedInDevice(Struct):
     id: int
-    kind: Kind
+    kind: Literal["session", "remember", "bearer", "reader", "wallabag-refresh"]
     user_agent: str
     address: str
     created_at: datetime
@@ -85,9 +103,9 @@ def hashed(secret: str) -> bytes:
 _INSERT = (
     insert(tokens)
     .values(
-        bound("user_id", "parent_id", "kind", "hash", "user_agent", "address"),
+        bound("user_id", "parent_id", "kind", "name", "hash", "user_agent", "address", "last_used_at"),
     )
-    .values(created_at=bindparam("now"), last_used_at=bindparam("now"), expires_at=bindparam("expires_at"))
+    .values(created_at=bindparam("now"), expires_at=bindparam("expires_at"))
     .returning(tokens.c.id)
 )
 _FIND = (
@@ -113,15 +131,25 @@ class Tokens:
         self._last_uses: Batcher[int, int] = Batcher(self._store_last_uses)
 
     def issue(
-        self, connection: Connection, user_id: int, kind: Kind, device: Device, parent_id: int | None = None
+        self,
+        connection: Connection,
+        user_id: int,
+        kind: Kind,
+        device: Device,
+        parent_id: int | None = None,
+        *,
+        secret: str | None = None,
+        name: str | None = None,
     ) -> Issued:
-        secret, now = new_secret(), self._clock()
+        secret, now = secret or new_secret(), self._clock()
         expires_at = now + self._lifetime(kind)
         token_id = connection.scalar(
             _INSERT,
             user_id=user_id,
             parent_id=parent_id,
             kind=kind,
+            name=name,
+            last_used_at=0 if name or kind == "fever" else now,
             hash=hashed(secret),
             user_agent=device.user_agent[:_USER_AGENT_CHARACTERS],
             address=device.address,
@@ -130,19 +158,19 @@ class Tokens:
         )
         return Issued(token_id, secret, expires_at)
 
-    async def identify(self, secret: str, kind: Kind) -> Caller | None:
+    async def identify(self, secret: str, *kinds: Kind) -> Caller | None:
         """Asks the database every time, so that a sign-out or a ban holds at once in every process."""
         now = self._clock()
         row = await self._db.read(_find, hashed(secret), now)
-        if row is None or row.kind != kind:
+        if row is None or row.kind not in kinds:
             return None
         if row.last_used_at < now - MINUTE:
             self._last_uses.add(row.id, now)
             if row.parent_id:
                 self._last_uses.add(row.parent_id, now)
-        is_due = row.expires_at - now <= self._lifetime(kind) * _SLIDES_BELOW
+        is_due = row.kind not in _FIXED and row.expires_at - now <= self._lifetime(row.kind) * _SLIDES_BELOW
         user = User(row.user_id, row.username, row.email, bool(row.is_admin))
-        return Caller(user, row.id, kind, row.parent_id, is_due and await self._slide(row, now))
+        return Caller(user, row.id, row.kind, row.parent_id, is_due and await self._slide(row, now))
 
     async def is_live(self, caller: Caller) -> bool:
         now = self._clock()
@@ -165,17 +193,22 @@ class Tokens:
             await self._db.write(lambda connection: connection.run_each(_REVOKE, hashes))
 
     async def revoke_everywhere(self, user_id: int) -> None:
-        await self._db.write(revoke_all, user_id)
+        await self._db.write(revoke_sessions, user_id)
 
     async def revoke_device(self, user_id: int, device_id: int) -> None:
-        statement = delete(tokens).where(tokens.c.user_id == user_id, tokens.c.id == device_id)
+        statement = delete(tokens).where(
+            tokens.c.user_id == user_id,
+            tokens.c.id == device_id,
+            tokens.c.name.is_(None),
+            tokens.c.parent_id.is_(None),
+        )
         if not await self._db.write(lambda connection: connection.run(statement)):
             raise SessionNotFoundError
 
     async def devices(self, caller: Caller) -> list[SignedInDevice]:
         query = (
             select(tokens)
-            .where(tokens.c.user_id == caller.user.id, tokens.c.parent_id.is_(None))
+            .where(tokens.c.user_id == caller.user.id, tokens.c.parent_id.is_(None), tokens.c.name.is_(None))
             .where(tokens.c.expires_at > self._clock())
             .order_by(tokens.c.last_used_at.desc(), tokens.c.id.desc())
         )
@@ -200,10 +233,13 @@ class Tokens:
         await self._last_uses.close()
 
     def _lifetime(self, kind: Kind) -> int:
-        return self.idle_seconds + (_REMEMBERED_LONGER if kind == "remember" else 0)
+        return _FIXED.get(kind) or self.idle_seconds + (_REMEMBERED_LONGER if kind == "remember" else 0)
 
     async def _slide(self, row: Row, now: int) -> bool:
-        kinds: list[tuple[int | None, Kind]] = [(row.parent_id, "remember"), (row.id, row.kind)]
+        kinds: list[tuple[int | None, Kind]] = [
+            (row.parent_id if row.kind == "session" else None, "remember"),
+            (row.id, row.kind),
+        ]
         rows = [{"token_id": key, "expires_at": now + self._lifetime(kind)} for key, kind in kinds if key]
         try:
             await self._db.write(lambda connection: connection.run_each(_SLIDE, rows))
@@ -221,5 +257,25 @@ def _find(connection: Connection, digest: bytes, now: int) -> Row | None:
     return connection.first(_FIND, hash=digest, now=now)
 
 
-def revoke_all(connection: Connection, user_id: int, but: int | None = None) -> None:
-    connection.run(delete(tokens).where(tokens.c.user_id == user_id, tokens.c.id != (but or 0)))
+def revoke_sessions(connection: Connection, user_id: int, but: int | None = None) -> None:
+    """All that the account's password opened. App passwords and API tokens are revoked one by one."""
+    opened = (tokens.c.parent_id.is_(None), tokens.c.name.is_(None), tokens.c.id != (but or 0))
+    connection.run(delete(tokens).where(tokens.c.user_id == user_id, *opened))
+
+
+def revoke_all(connection: Connection, user_id: int) -> None:
+    connection.run(delete(tokens).where(tokens.c.user_id == user_id))
+
+
+def keep_latest(
+    connection: Connection, user_id: int, kind: Kind, device: Device, parent_id: int | None
+) -> None:
+    """Some apps sign in at every start and never out, so only one app's latest few tokens are kept."""
+    of_app = select(tokens.c.id).where(
+        tokens.c.user_id == user_id,
+        tokens.c.kind == kind,
+        tokens.c.parent_id == parent_id,
+        tokens.c.user_agent == device.user_agent[:_USER_AGENT_CHARACTERS],
+    )
+    stale = of_app.order_by(tokens.c.last_used_at.desc(), tokens.c.id.desc()).offset(_KEPT_FOR_ONE_APP)
+    connection.run(delete(tokens).where(tokens.c.id.in_(stale.correlate(None))))

@@ -11,7 +11,7 @@ from sqlalchemy import bindparam, delete, insert, select, update
 from leafpost.domain.clock import Clock, moment
 from leafpost.domain.errors import ConflictError, InvalidFieldError, NotFoundError
 from leafpost.domain.names import clean_name, folded
-from leafpost.features.accounts.tokens import revoke_all
+from leafpost.features.accounts.tokens import revoke_all, revoke_sessions
 from leafpost.infra.crypto import Passwords
 from leafpost.infra.db import Connection, Database, DuplicateError, Row
 from leafpost.schema.accounts import setup_links, users
@@ -120,6 +120,10 @@ class Users:
         name = name_key(username)
         return _account(await self._db.read(lambda connection: connection.first(BY_NAME, name=name)))
 
+    async def has_email(self, email: str) -> bool:
+        query = select(users.c.id).where(users.c.folded_email == folded(email.strip())).limit(1)
+        return await self._db.scan(lambda connection: connection.scalar(query)) is not None
+
     async def all(self) -> list[Account]:
         rows = await self._db.scan(lambda connection: connection.all(select(users).order_by(users.c.id)))
         return [_account(row) for row in rows]
@@ -136,7 +140,14 @@ class Users:
         return _account(await self._db.write(lambda connection: connection.first(change.returning(users))))
 
     async def reset_password(self, user_id: int, password: str) -> None:
-        await self._db.write(store_password, user_id, await self._passwords.hash(check_password(password)))
+        """The operator's way back into a lost account, so app passwords and API tokens end too."""
+        password_hash = await self._passwords.hash(check_password(password))
+
+        def reset(connection: Connection) -> None:
+            store_password(connection, user_id, password_hash)
+            revoke_all(connection, user_id)
+
+        await self._db.write(reset)
 
     async def set_banned(self, user_id: int, is_banned: bool) -> None:
         await self._db.write(store_ban, user_id, is_banned)
@@ -146,7 +157,7 @@ def store_password(
     connection: Connection, user_id: int, password_hash: str, keep_token: int | None = None
 ) -> None:
     connection.run(update(users).where(users.c.id == user_id).values(password_hash=password_hash))
-    revoke_all(connection, user_id, but=keep_token)
+    revoke_sessions(connection, user_id, but=keep_token)
 
 
 def store_ban(connection: Connection, user_id: int, is_banned: bool) -> None:

@@ -66,6 +66,10 @@ class Categories:
 
         await self._settling.complete(await self._db.write(remove))
 
+    async def named(self, user_id: int, name: str) -> int:
+        """The id of the category with this name, which is created if it is new."""
+        return (await self._db.write(self.ensure, user_id, name))[0]
+
     def ensure(self, connection: Connection, user_id: int, typed: str) -> tuple[int, bool]:
         """The id of the category with this name, and whether it had to be created."""
         name = clean_name(typed)

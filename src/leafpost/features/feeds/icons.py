@@ -65,7 +65,9 @@ class Icons:
         digest = await self._db.read(
             lambda connection: connection.scalar(_HASH_OF, user_id=user_id, subscription_id=subscription_id)
         )
+        return await self.by_hash(digest)
 
+    async def by_hash(self, digest: str) -> File:
         async def load() -> File | None:
             return await self._db.read(load_file, digest)
 

@@ -8,7 +8,7 @@ from sqlalchemy import bindparam, func, select
 
 from leafpost.domain.clock import moment, optional_moment
 from leafpost.domain.names import sort_key
-from leafpost.features.library.loading import FEED_NAME
+from leafpost.features.library.loading import FEED_NAME, FEED_TITLE
 from leafpost.features.library.selection import check_category
 from leafpost.features.library.values import CategoryRef, FeedNotFoundError
 from leafpost.infra.db import Connection, Database, Row, among
@@ -21,6 +21,8 @@ FullText = Literal["auto", "always", "never"]
 class Subscription(Struct):
     id: int
     name: str
+    feed_title: str
+    """The name that it has when the user gives it none."""
     feed_url: str
     site_url: str | None
     category: CategoryRef | None
@@ -56,6 +58,7 @@ _ALL = (
     select(
         *subscriptions.c["id", "category_id", "is_active", "full_text", "selector", "icon", "created_at"],
         FEED_NAME.label("name"),
+        FEED_TITLE.label("feed_title"),
         categories.c.name.label("category_name"),
         *feeds.c["url", "site_url", "icon_hash", "owner_id", "posts_per_week", "warning"],
         *feeds.c["checked_at", "succeeded_at", "next_check_at", "error", "error_code", "error_count"],
@@ -116,6 +119,7 @@ def _subscription(row: Row) -> Subscription:
     return Subscription(
         row.id,
         row.name,
+        row.feed_title,
         row.url,
         row.site_url,
         None if row.category_id is None else CategoryRef(row.category_id, row.category_name),

@@ -30,6 +30,7 @@ from leafpost.features.feeds.sources import (
 from leafpost.features.library.selection import check_category
 from leafpost.features.library.settling import Settling
 from leafpost.features.library.values import FeedNotFoundError
+from leafpost.formats.feeds.model import InvalidFeedError
 from leafpost.formats.urls import origin_of
 from leafpost.infra.db import Connection, Database, DrivenJoin, Row, among, bound, lock_users
 from leafpost.infra.fetch import Credentials
@@ -129,6 +130,17 @@ class Subscribing:
         subscription_id, run = await self._db.write(create)
         await self._settling.complete(run)
         return subscription_id
+
+    async def follow(self, user_id: int, typed: str) -> int:
+        """For apps that offer no choice: a page stands for its first feed, and following twice is fine."""
+        try:
+            try:
+                return await self.subscribe(user_id, NewSubscription(typed))
+            except InvalidFeedError:
+                found = await self._discovery.discover(user_id, typed)
+                return await self.subscribe(user_id, NewSubscription(found.feeds[0].url))
+        except FeedExistsError as error:
+            return error.subscription_id
 
     async def change_address(
         self,

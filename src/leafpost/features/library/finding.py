@@ -1,9 +1,9 @@
 """Search within a user's articles."""
 
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Select, bindparam, false, func, select, union_all
+from sqlalchemy import ColumnElement, Select, and_, bindparam, false, func, select, union_all
 
 from leafpost.features.library.cursors import (
     Cursor,
@@ -15,6 +15,7 @@ from leafpost.features.library.cursors import (
 )
 from leafpost.features.library.loading import fields_of, rows_with_bodies
 from leafpost.features.library.selection import NEWEST_ID, Shape, of_links, resolve
+from leafpost.features.library.syncing import Criteria, conditions_of
 from leafpost.features.library.values import FoundArticle, Pagination, Paging, SearchOrder, Selection
 from leafpost.features.search.matching import highlights_matching, matching, parameters_of
 from leafpost.formats.bodies import unpack_body
@@ -37,9 +38,15 @@ class Finder:
         self._db = db
 
     async def search(
-        self, user_id: int, typed: str, selection: Selection, order: SearchOrder, paging: Paging
+        self,
+        user_id: int,
+        typed: str,
+        selection: Selection,
+        order: SearchOrder,
+        paging: Paging,
+        criteria: Criteria | None = None,
     ) -> tuple[list[FoundArticle], Pagination]:
-        return await self._db.scan(_search, user_id, parse_query(typed), selection, order, paging)
+        return await self._db.scan(_search, user_id, parse_query(typed), selection, order, paging, criteria)
 
 
 def _search(
@@ -49,6 +56,7 @@ def _search(
     selection: Selection,
     order: SearchOrder,
     paging: Paging,
+    criteria: Criteria | None,
 ) -> tuple[list[FoundArticle], Pagination]:
     shape, parameters = resolve(connection, user_id, selection)
     parameters |= parameters_of(query, connection.dialect)
@@ -58,7 +66,7 @@ def _search(
     has_highlights = connection.scalar(_ANY_HIGHLIGHT, user_id=user_id) is not None
 
     def find(after: Cursor | None, offset: int, limit: int) -> list[Row]:
-        statement = _matches(connection.dialect, shape, order, after is not None, has_highlights)
+        statement = _matches(connection.dialect, shape, order, after is not None, has_highlights, criteria)
         return connection.all(statement, **parameters, **cursor_parameters(after), offset=offset, limit=limit)
 
     offset, limit = (paging.page - 1) * paging.per_page, paging.per_page + 1
@@ -94,21 +102,27 @@ def _found(row: Row, fields: Any, query: Query) -> FoundArticle:
     return FoundArticle(*fields, marked_title=marked(row.title, query), snippet=spans)
 
 
-@cache
+@lru_cache(maxsize=256)
 def _matches(
-    dialect: str, shape: Shape, order: SearchOrder, has_cursor: bool, has_highlights: bool
+    dialect: str,
+    shape: Shape,
+    order: SearchOrder,
+    has_cursor: bool,
+    has_highlights: bool,
+    criteria: Criteria | None,
 ) -> Select[*tuple[Any, ...]]:
     """Driven from the index, and gathered once for both the total and the page."""
     index = matching(dialect)
+    wanted = and_(of_links(shape), and_(*conditions_of(criteria)).is_(True)) if criteria else of_links(shape)
     gathered = (
         select(links.c.id, links.c.sort_at)
         .select_from(DrivenJoin(index.table, links, links.c.shown_id == index.article_id))
-        .where(index.matches, of_links(shape))
+        .where(index.matches, wanted)
     )
     if order == "relevance":
         gathered = gathered.add_columns(index.matches_in_title.label("in_title"))
     found = (
-        (_with_notes(gathered, dialect, shape) if has_highlights else gathered)
+        (_with_notes(gathered, dialect, wanted) if has_highlights else gathered)
         .cte("found")
         .prefix_with("MATERIALIZED")
     )
@@ -122,10 +136,12 @@ def _matches(
     return ordered.limit(bindparam("limit")).offset(bindparam("offset"))
 
 
-def _with_notes(in_text: Select[*tuple[Any, ...]], dialect: str, shape: Shape) -> Select[*tuple[Any, ...]]:
+def _with_notes(
+    in_text: Select[*tuple[Any, ...]], dialect: str, wanted: ColumnElement[bool]
+) -> Select[*tuple[Any, ...]]:
     """Also the articles that match only in a highlight."""
     noted = select(highlights.c.link_id).where(highlights.c.id.in_(highlights_matching(dialect)))
-    in_notes = select(links.c.id, links.c.sort_at).where(links.c.id.in_(noted), of_links(shape).is_(True))
+    in_notes = select(links.c.id, links.c.sort_at).where(links.c.id.in_(noted), wanted.is_(True))
     is_ranked = "in_title" in in_text.selected_columns
     both = union_all(in_text, in_notes.add_columns(false()) if is_ranked else in_notes).subquery()
     merged: Select[*tuple[Any, ...]] = select(both.c.id, both.c.sort_at).group_by(both.c.id, both.c.sort_at)

@@ -25,13 +25,13 @@ class ImageProxy:
         self._fetcher = fetcher
         self._signer = signer
 
-    def signed_query(self, url: str) -> str:
-        return f"url={quote(url, safe='')}&signature={self._signer.sign(url)}"
+    def signed_query(self, url: str, purpose: str = "") -> str:
+        """A signature for one purpose is no good for another."""
+        return f"url={quote(url, safe='')}&signature={self._signer.sign(f'{purpose}|{url}')}"
 
-    async def get_signed(self, user_id: int, url: str, signature: str) -> File:
-        if not self._signer.verify(url, signature):
+    def check_signature(self, url: str, signature: str, purpose: str = "") -> None:
+        if not self._signer.verify(f"{purpose}|{url}", signature):
             raise ImageNotFoundError
-        return await self.get(user_id, url)
 
     async def get(self, user_id: int, url: str | None) -> File:
         """The copy that is kept with one of the user's saved pages, or else the publisher's."""

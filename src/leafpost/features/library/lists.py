@@ -1,5 +1,7 @@
 """Pages of articles. A page picks its ids along one index, and only then joins those few rows."""
 
+import asyncio
+import time
 from functools import cache
 from typing import Any, Literal
 
@@ -42,6 +44,7 @@ from leafpost.schema.feeds import feeds, subscriptions
 from leafpost.schema.library import links
 
 QUIET_POSTS_PER_WEEK = 3
+_LOOK_AGAIN_SECONDS = 0.05
 _SHALLOW_OFFSET = 25_000
 
 Part = Literal["whole", "quiet", "loud"]
@@ -86,6 +89,20 @@ class Lists:
         if file is None:
             raise NotFoundError("This article has no stored file.")
         return file
+
+    async def await_page(self, user_id: int, article_id: int, seconds: float) -> None:
+        """Until its page has been fetched or has failed, whichever process does that, or time is up."""
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            if all(
+                article.page_status != "pending" for article in await self.summaries(user_id, [article_id])
+            ):
+                return
+            await asyncio.sleep(_LOOK_AGAIN_SECONDS)
+
+    async def summaries(self, user_id: int, ids: list[int]) -> list[Article]:
+        """For at most a page of ids."""
+        return await self._db.read(load_articles, user_id, ids)
 
     async def articles(self, user_id: int, ids: list[int]) -> list[FullArticle]:
         return await self._db.scan(load_full_articles, user_id, ids)

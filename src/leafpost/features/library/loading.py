@@ -16,18 +16,23 @@ from leafpost.schema.highlights import highlights
 from leafpost.schema.library import VISIBLE, articles, bodies, labels, link_labels, links
 from leafpost.schema.saving import page_fetches
 
-FEED_NAME = func.coalesce(subscriptions.c.name, func.nullif(feeds.c.title, ""), feeds.c.host)
+FEED_TITLE = func.coalesce(func.nullif(feeds.c.title, ""), feeds.c.host)
+FEED_NAME = func.coalesce(subscriptions.c.name, FEED_TITLE)
 
 # Adding zero keeps the planner on the ids, and off the indexes that begin with the user.
 OWN_LINKS = among(links.c.id, "ids") & (links.c.user_id + 0 == bindparam("user_id")) & VISIBLE
 
 _LISTED = (
     select(
-        *links.c["id", "sort_at", "created_at", "updated_at", "position", "subscription_id"],
+        *links.c[
+            "id", "sort_at", "created_at", "updated_at", "position", "position_anchor", "subscription_id"
+        ],
         *links.c["is_read", "is_favorite", "saved_at", "archived_at", "is_labelled", "highlight_count"],
         *articles.c["title", "url", "author", "published_at", "summary", "tags", "image_url"],
         *articles.c["reading_minutes", "language", "enclosures", "kind", "is_page"],
         FEED_NAME.label("feed_name"),
+        feeds.c.site_url,
+        subscriptions.c.removed_at,
         categories.c.id.label("category_id"),
         categories.c.name.label("category_name"),
         page_fetches.c.is_asked.label("awaits_page"),
@@ -126,7 +131,7 @@ def _fields(row: Row, names: list[str]) -> tuple[Any, ...]:
     feed, published_at = None, row.published_at
     if row.feed_name is not None:
         category = None if row.category_id is None else CategoryRef(row.category_id, row.category_name)
-        feed = FeedRef(row.subscription_id, row.feed_name, category)
+        feed = FeedRef(row.subscription_id, row.feed_name, category, row.site_url, row.removed_at is None)
         # The date by which the list is sorted: never after the discovery, and unmoved by edits.
         published_at = None if published_at is None else row.sort_at
     return (
@@ -153,6 +158,7 @@ def _fields(row: Row, names: list[str]) -> tuple[Any, ...]:
         row.page_error if row.awaits_page else None,
         row.reading_minutes,
         row.position,
+        row.position_anchor,
         row.language,
         _enclosures(row.enclosures),
         feed,

@@ -91,6 +91,24 @@ class Positions:
             raise ArticleNotFoundError
         self._waiting.add((user_id, article_id), position)
 
+    async def store_now(
+        self, user_id: int, article_id: int, position: float | None, anchor: int | None
+    ) -> None:
+        given = {"position": position, "position_anchor": anchor}
+        change = (
+            update(links)
+            .where(OWN_LINKS)
+            .values({name: value for name, value in given.items() if value is not None})
+        )
+
+        def store(connection: Connection) -> None:
+            lock_users(connection, (user_id,))
+            if not connection.run(change, user_id=user_id, ids=[article_id]):
+                raise ArticleNotFoundError
+
+        await self._waiting.flush()  # Or an older position would follow this one.
+        await self._db.write(store)
+
     async def flush(self) -> None:
         await self._waiting.flush()
 

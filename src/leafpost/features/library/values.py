@@ -24,6 +24,9 @@ class FeedRef(Struct):
     id: int
     name: str
     category: CategoryRef | None
+    site_url: str | None
+    is_followed: bool
+    """False for a kept article of a feed that was left."""
 
 
 class Article(Struct):
@@ -52,6 +55,8 @@ class Article(Struct):
     page_error: str | None
     reading_minutes: int
     position: float
+    position_anchor: int
+    """The paragraph of that position, if an app has told us."""
     language: str | None
     enclosures: list[Enclosure]
     feed: FeedRef | None

@@ -16,7 +16,7 @@ from leafpost.features.feeds.listing import SubscriptionList
 from leafpost.features.feeds.refreshing import FEEDS_PER_HOST
 from leafpost.features.feeds.subscribing import NewSubscription, Subscribing
 from leafpost.formats.opml import Opml, Outline, Skipped, parse_opml, write_opml
-from leafpost.formats.urls import feed_address, origin_of, split_credentials
+from leafpost.formats.urls import InvalidAddressError, feed_address, origin_of, split_credentials
 from leafpost.infra.db import Connection, Database
 from leafpost.infra.jobs import Job, Jobs, Run
 from leafpost.infra.leases import LeaseLostError
@@ -36,6 +36,8 @@ class ReportLine(Struct):
     title: str
     status: Outcome
     message: str | None = None
+    code: str | None = None
+    """Of the error behind the message, if it has one."""
 
 
 class _Entry(Struct, omit_defaults=True):
@@ -76,8 +78,11 @@ class OpmlTransfer:
         self._concurrency = concurrency
 
     async def import_list(self, user_id: int, data: bytes, *, wait: bool) -> Job:
+        return await self.import_outlines(user_id, await self.read_list(user_id, data), wait=wait)
+
+    async def read_list(self, user_id: int, data: bytes) -> Opml:
         limit_imports(self._limiter, user_id)
-        return await self.import_outlines(user_id, await self._pool.run(parse_opml, data), wait=wait)
+        return await self._pool.run(parse_opml, data)
 
     async def import_outlines(self, user_id: int, opml: Opml, *, wait: bool) -> Job:
         given = await self._plan(user_id, opml)
@@ -152,15 +157,15 @@ class OpmlTransfer:
         )
 
     async def _import_one(self, run: Run, state: object, position: int, entry: _Entry) -> None:
-        def report(connection: Connection, status: Outcome, message: str | None) -> None:
-            line = ReportLine(entry.url, entry.title, status, message)
+        def report(connection: Connection, status: Outcome, error: LeafpostError | None) -> None:
+            line = ReportLine(entry.url, entry.title, status, *((error.message, error.code) if error else ()))
             self._jobs.advance(connection, run, 1, state=state, line=(position, line))
 
         def report_subscribed(connection: Connection, down: LeafpostError | None) -> None:
-            report(connection, "unreachable" if down else "imported", down.message if down else None)
+            report(connection, "unreachable" if down else "imported", down)
 
         if entry.problem:
-            await self._db.write(report, "failed", entry.problem)
+            await self._db.write(report, "failed", InvalidAddressError(entry.problem))
             return
         url = (
             self._packer.unpack(entry.sealed_url, _context(run.user_id)).decode()
@@ -175,7 +180,7 @@ class OpmlTransfer:
         except FeedExistsError:
             await self._db.write(report, "duplicate", None)
         except (InvalidError, RemoteError, ConflictError, NotFoundError) as error:
-            await self._db.write(report, "failed", error.message)
+            await self._db.write(report, "failed", error)
 
 
 def limit_imports(limiter: RateLimiter, user_id: int) -> None:

@@ -17,6 +17,7 @@ from leafpost.web.api.feeds import feed_routes
 from leafpost.web.api.highlights import highlight_routes
 from leafpost.web.api.images import image_routes
 from leafpost.web.api.imports import import_routes
+from leafpost.web.api.keys import key_routes
 from leafpost.web.api.labels import label_routes
 from leafpost.web.api.marks import mark_routes
 from leafpost.web.api.openapi import openapi_routes
@@ -56,7 +57,7 @@ class Api(Dialect):
         groups = (
             *(auth_routes, settings_routes, category_routes, feed_routes, refresh_routes),
             *(article_routes, mark_routes, image_routes, transfer_routes, import_routes),
-            *(saving_routes, label_routes, highlight_routes, export_routes),
+            *(key_routes, saving_routes, label_routes, highlight_routes, export_routes),
         )
         routes = [route for group in groups for route in group(self._features)]
         return [*routes, *event_routes(self._live), *extension_routes(), *openapi_routes(self.public)]
@@ -64,7 +65,7 @@ class Api(Dialect):
     async def identify(self, visit: Visit) -> None:
         tokens = self._features.tokens
         if (bearer := visit.bearer_token) is not None:
-            visit.caller = await tokens.identify(bearer, "bearer")
+            visit.caller = await tokens.identify(bearer, "bearer", "api-token")
             if visit.caller is None:
                 raise UnauthenticatedError("This token is wrong, revoked or expired.")
             return

@@ -16,7 +16,7 @@ from leafpost.web.request import PathId, Request
 
 A = TypeVar("A", bound=Article)
 
-_FOR_A_MONTH = "private, max-age=2592000, immutable"
+FOR_A_MONTH = "private, max-age=2592000, immutable"
 # An SVG opened in its own tab is a page, which must be able to do nothing.
 _INERT = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox; frame-ancestors 'none'"
 
@@ -37,25 +37,26 @@ def image_routes(features: Features) -> Routes:
     @get("/api/images", media_type="image/*")
     async def get_image(request: Request, url: FromQuery[str], signature: FromQuery[str]) -> Response[bytes]:
         """The image proxy. Only addresses that this server has signed are fetched."""
-        return _image(await features.images.get_signed(request.user_id, url, signature), _FOR_A_MONTH)
+        features.images.check_signature(url, signature)
+        return image_response(await features.images.get(request.user_id, url), FOR_A_MONTH)
 
     @get("/api/feeds/{feed_id:int}/favicon", media_type="image/*")
     async def get_favicon(
         request: Request, feed_id: PathId, v: FromQuery[str | None] = None
     ) -> Response[bytes]:
         """With the version that `icon_url` gives, it may be cached."""
-        return _image(
-            await features.icons.of_subscription(request.user_id, feed_id), _FOR_A_MONTH if v else "no-store"
+        return image_response(
+            await features.icons.of_subscription(request.user_id, feed_id), FOR_A_MONTH if v else "no-store"
         )
 
     @get("/api/articles/{article_id:int}/image", media_type="image/*")
     async def get_article_image(request: Request, article_id: PathId) -> Response[bytes]:
         article = await features.lists.article(request.user_id, article_id)
-        return _image(await features.images.get(request.user_id, article.image_url), "no-store")
+        return image_response(await features.images.get(request.user_id, article.image_url), "no-store")
 
     return [get_image, get_favicon, get_article_image]
 
 
-def _image(file: File, cache_control: str) -> Response[bytes]:
+def image_response(file: File, cache_control: str) -> Response[bytes]:
     headers = {"Cache-Control": cache_control, "Content-Security-Policy": _INERT}
     return Response(file.data, media_type=file.content_type, headers=headers)

@@ -19,7 +19,7 @@ from leafpost.web.request import Body, PathId, Request
 LabelNames = Annotated[list[str], Meta(max_length=100)]
 
 # JSON may spell a page out at twice its size.
-_WITH_A_PAGE = 2 * PAGE_BYTES + REQUEST_BYTES
+WITH_A_PAGE = 2 * PAGE_BYTES + REQUEST_BYTES
 _ALREADY_HAD = {
     200: ResponseSpec(Data[FullArticle], generate_examples=False, description="You already had it")
 }
@@ -38,7 +38,7 @@ def saving_routes(features: Features) -> Routes:
         await features.fetching.fetch_now(article_id)
         return Data(with_proxied_images(features.images, article))
 
-    @post("/api/articles", request_max_body_size=_WITH_A_PAGE, responses=_ALREADY_HAD)
+    @post("/api/articles", request_max_body_size=WITH_A_PAGE, responses=_ALREADY_HAD)
     async def save_page(request: Request, data: JSONBody[NewArticle]) -> Response[Data[FullArticle]]:
         """Answers at once, and fetches afterwards. `html` is your browser's copy, and stays yours."""
         saved = await features.saving.save(

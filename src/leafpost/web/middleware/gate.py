@@ -46,7 +46,7 @@ class Gate:
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         started = time.perf_counter()
-        visit = scope["visit"] = Visit(scope, self._settings)
+        visit = scope["visit"] = Visit(scope, receive, self._settings)
         answer = _Answer(send, visit, self._settings.hsts_max_age)
         try:
             await self._pass(visit, scope, receive, answer.send)
@@ -74,10 +74,12 @@ class Gate:
             await self._web_app(scope, receive, send)
             return
         scope["dialect"] = dialect
+        scope["path"] = visit.path = dialect.route_path(visit.path)
+        visit.more_headers = dialect.headers
         try:
             self._limiter.take("requests", network_of(visit.address), self._settings.rate)
             await dialect.identify(visit)
-            if visit.caller is None and (visit.method, visit.path.rstrip("/")) not in dialect.public:
+            if visit.caller is None and not dialect.is_public(visit):
                 raise UnauthenticatedError
             dialect.check_forgery(visit)
         except Exception as error:

@@ -21,7 +21,11 @@ UNLESS_SET = {
 
 def completed(own: Headers, visit: Visit, hsts_max_age: int) -> Headers:
     names = {name for name, _ in own}
-    headers = [*own, *(header for header in UNLESS_SET.items() if header[0] not in names)]
+    headers = [
+        *own,
+        *visit.more_headers,
+        *(header for header in UNLESS_SET.items() if header[0] not in names),
+    ]
     # Only over HTTPS: on a plain address in a home network it would lock people out for a year.
     if visit.is_https and hsts_max_age:
         headers.append((b"strict-transport-security", b"max-age=%d" % hsts_max_age))

@@ -1,1 +1,1 @@
-"""`/v1`: health checks and Bearer tokens."""
+"""`/v1`: a small JSON API for subscriptions and articles, with envelopes and errors of its own."""

@@ -1,0 +1,1 @@
+"""The Google Reader API, as Miniflux and FreshRSS serve it and their clients use it."""

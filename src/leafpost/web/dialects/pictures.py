@@ -1,0 +1,66 @@
+"""Pictures for apps that cannot sign in to fetch them. An address works only if this server signed it."""
+
+from typing import Any
+
+from litestar import Response, get
+from litestar.params import FromQuery
+
+from leafpost.domain.errors import LeafpostError
+from leafpost.features.catalogue import Features
+from leafpost.features.library.images import ImageProxy
+from leafpost.formats.html.stored import with_images
+from leafpost.web.api.images import FOR_A_MONTH, image_response
+from leafpost.web.dialect import Dialect, Routes
+from leafpost.web.errors import headers_of, status_of
+from leafpost.web.settings import WebSettings
+from leafpost.web.visit import Visit
+
+_ICON, _IMAGE = "/pictures/icon", "/pictures/image"
+
+
+class Pictures(Dialect):
+    prefixes = ("/pictures/",)
+    public = frozenset({("GET", _ICON), ("GET", _IMAGE)})
+
+    def __init__(self, features: Features, settings: WebSettings) -> None:
+        self._features = features
+        self._images: ImageProxy = features.images
+        self._are_proxied = settings.proxies_images_for_apps
+
+    def icon_url(self, visit: Visit, digest: str | None) -> str:
+        return f"{visit.origin}{_ICON}?{self._images.signed_query(digest, 'icon')}" if digest else ""
+
+    def image_url(self, visit: Visit, url: str) -> str:
+        """The publisher's own address, unless the operator has asked for the proxy."""
+        if not self._are_proxied or not url.startswith("http"):
+            return url
+        user_id = visit.signed_in().user.id
+        return f"{visit.origin}{_IMAGE}?user={user_id}&{self._images.signed_query(url, f'user {user_id}')}"
+
+    def content(self, visit: Visit, html: str) -> str:
+        return with_images(html, lambda url: self.image_url(visit, url)) if self._are_proxied else html
+
+    def routes(self) -> Routes:
+        @get(_ICON, include_in_schema=False)
+        async def get_public_icon(
+            url: FromQuery[str] = "", signature: FromQuery[str] = ""
+        ) -> Response[bytes]:
+            self._images.check_signature(url, signature, "icon")
+            return image_response(await self._features.icons.by_hash(url), FOR_A_MONTH)
+
+        @get(_IMAGE, include_in_schema=False)
+        async def get_public_image(
+            user: FromQuery[int] = 0, url: FromQuery[str] = "", signature: FromQuery[str] = ""
+        ) -> Response[bytes]:
+            self._images.check_signature(url, signature if self._are_proxied else "", f"user {user}")
+            return image_response(await self._images.get(user, url), FOR_A_MONTH)
+
+        return [get_public_icon, get_public_image]
+
+    async def identify(self, visit: Visit) -> None:
+        """The signature is all that it takes."""
+
+    def render_error(self, error: LeafpostError, visit: Visit) -> Response[Any]:
+        return Response(
+            error.message, status_code=status_of(error), headers=headers_of(error), media_type="text/plain"
+        )

@@ -1,0 +1,102 @@
+"""Entries, tags and annotations as wallabag writes them."""
+
+import hashlib
+import re
+from datetime import datetime
+from typing import Any
+from urllib.parse import urlsplit
+
+from leafpost.features.catalogue import Features
+from leafpost.features.library.values import ArticleNotFoundError, FullArticle, Highlight
+from leafpost.web.dialects.pictures import Pictures
+from leafpost.web.visit import Visit
+
+API = "/wallabag/api"
+HIDDEN: dict[str, Any] = {"status_code": 200, "include_in_schema": False}
+Shape = dict[str, Any]
+
+
+class Entries:
+    def __init__(self, features: Features, pictures: Pictures) -> None:
+        self._features = features
+        self._pictures = pictures
+
+    async def saved(self, visit: Visit, entry_id: int) -> FullArticle:
+        article = await self._features.lists.article(visit.signed_in().user.id, entry_id)
+        if not article.is_saved:
+            raise ArticleNotFoundError
+        return article
+
+    async def one(self, visit: Visit, entry_id: int) -> Shape:
+        return (await self.shaped(visit, [await self.saved(visit, entry_id)]))[0]
+
+    async def shaped(
+        self, visit: Visit, articles: list[FullArticle], has_content: bool = True
+    ) -> list[Shape]:
+        has_labels = any(article.labels for article in articles)
+        labels = await self._features.labels.of_user(visit.signed_in().user.id) if has_labels else []
+        ids = {label.name: label.id for label in labels}
+        return [self._entry(visit, article, ids, has_content) for article in articles]
+
+    def _entry(
+        self, visit: Visit, article: FullArticle, label_ids: dict[str, int], has_content: bool
+    ) -> Shape:
+        url, user = article.url or f"{visit.origin}/all/{article.id}", visit.signed_in().user
+        return {
+            "id": article.id,
+            "url": url,
+            "hashed_url": hashed_url(url),
+            "given_url": url,
+            "hashed_given_url": hashed_url(url),
+            "origin_url": None,
+            "title": article.title,
+            "content": self._pictures.content(visit, article.content) if has_content else None,
+            "domain_name": urlsplit(url).hostname,
+            "mimetype": "application/pdf" if article.kind == "pdf" else "text/html",
+            "language": article.language,
+            "reading_time": article.reading_minutes,
+            "preview_picture": article.image_url and self._pictures.image_url(visit, article.image_url),
+            "published_by": [article.author] if article.author else [],
+            "is_archived": int(article.is_archived),
+            "is_starred": int(article.is_favorite),
+            "is_public": False,
+            "uid": None,
+            "user_id": user.id,
+            "user_name": user.username,
+            "user_email": user.email or "",
+            "created_at": _time(article.saved_at or article.discovered_at),
+            "updated_at": _time(article.updated_at),
+            "published_at": _time(article.published_at),
+            "archived_at": _time(article.archived_at),
+            "starred_at": _time(article.updated_at if article.is_favorite else None),
+            "tags": [tag(label_ids[name], name) for name in article.labels if name in label_ids],
+            "annotations": [annotation(highlight) for highlight in article.highlights],
+        }
+
+
+def hashed_url(url: str) -> str:
+    return hashlib.sha1(url.encode(), usedforsecurity=False).hexdigest()
+
+
+def tag(label_id: int, name: str) -> Shape:
+    return {
+        "id": label_id,
+        "label": name,
+        "slug": re.sub(r"\W+", "-", name.lower()).strip("-") or str(label_id),
+    }
+
+
+def annotation(highlight: Highlight) -> Shape:
+    return {
+        "id": highlight.id,
+        "annotator_schema_version": "v1.0",
+        "text": highlight.note,
+        "quote": highlight.quote,
+        "created_at": _time(highlight.created_at),
+        "updated_at": _time(highlight.updated_at),
+        "ranges": highlight.ranges,
+    }
+
+
+def _time(moment: datetime | None) -> str | None:
+    return moment.replace(tzinfo=None).isoformat(timespec="seconds") + "+0000" if moment else None

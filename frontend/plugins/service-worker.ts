@@ -8,7 +8,8 @@ export function serviceWorker(source: string): Plugin {
     name: "service-worker",
     enforce: "post",
     async generateBundle(_options, bundle) {
-      const built = Object.keys(bundle).filter((name) => name.startsWith("assets/"));
+      // The PDF viewer is many times the size of the app, and is fetched only by those who open a PDF.
+      const built = Object.keys(bundle).filter((name) => /^assets\/(?!pdf[.-])/.test(name));
       const copied = readdirSync("public").sort();
       const files = ["", ...built.sort(), ...copied].map((name) => `/${name}`);
 

@@ -100,6 +100,27 @@ def choose(page, menu, item):
     page.get_by_role("menu").get_by_text(item, exact=True).click()
 
 
+def select(page, first, last=None, nth=0):
+    """Selects from the nth `first` in the article's text to the end of the next `last`."""
+    page.locator(".article .prose").get_by_text(first).first.wait_for()
+    page.evaluate(
+        """([first, last, nth]) => {
+            const walker = document.createTreeWalker(document.querySelector(".article .prose"), 4);
+            const nodes = [];
+            while (walker.nextNode()) nodes.push(walker.currentNode);
+            const start = nodes.filter((node) => node.data.includes(first))[nth];
+            const end = nodes.slice(nodes.indexOf(start)).find((node) => node.data.includes(last));
+            const to = end.data.indexOf(last) + last.length;
+            getSelection().setBaseAndExtent(start, start.data.indexOf(first), end, to);
+        }""",
+        [first, last or first, nth],
+    )
+
+
+def marks(page):
+    return page.locator("mark.highlight")
+
+
 def toast(page):
     return page.get_by_role("log")
 

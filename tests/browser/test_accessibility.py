@@ -3,9 +3,10 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.devices import button, drop_file, heading, notice, row, toast
+from tests.browser.devices import button, drop_file, heading, marks, notice, row, select, toast
 from tests.browser.samples import RICH_TEXT, episode
-from tests.support.site import Reply, item, opml, outline
+from tests.support.site import Reply, item, opml, outline, pdf
+from tests.support.site import page as web_page
 
 pytestmark = pytest.mark.browser
 
@@ -134,11 +135,56 @@ def test_managing(device, account, site, audit):
         "/settings/appearance": "Typeface",
         "/settings/account": "New password",
         "/settings/devices": "This device",
+        "/settings/saving": "Browser extension",
         "/settings/transfer": "Past imports",
-        "/add": "Import from another reader",
+        "/add": "Import from another app",
         "/nowhere": "There is nothing here",
         "/browse": "A feed",
     }
     for path, text in screens.items():
         go(page, path, text)
         audit(page, path)
+
+
+def test_saving(device, account, site, audit):
+    device.expect_failed_requests("422.*feed-discovery")
+    site["/page"], site["/paper"] = web_page("Lichen", "Red. Green. Blue. Pink. Purple."), pdf("A paper")
+    failed, paper = account.save(site.url("/gone")), account.save(site.url("/paper"))
+    article = account.save(site.url("/page"), labels=["Botany"])
+    colours = {"Red": "#ffeb3b", "Green": "#8bd48b", "Blue": "#7cc0f5", "Pink": "#f79ac0", "Lost": "#bda0f0"}
+    for quote, color in colours.items():
+        body = {"quote": quote, "color": color, "note": "A note"}
+        account.data(f"/api/articles/{article['id']}/highlights", "POST", body)
+    page = device.open("/saved")
+    row(page, "Lichen").wait_for()
+    audit(page, "saved")
+
+    row(page, "Lichen").click()
+    select(page, "Purple")
+    expect(page.get_by_role("toolbar")).to_be_visible()
+    audit(page, "highlights in the reader")
+    page.evaluate("getSelection().removeAllRanges()")
+    marks(page).first.click()
+    audit_dialog(audit, page, "edit a highlight")
+    page.keyboard.press("l")
+    audit_dialog(audit, page, "label picker")
+
+    go(page, f"/saved/{paper['id']}", "Download the PDF")
+    page.locator(".pdf-pages canvas").wait_for()
+    audit(page, "PDF")
+    screens = {
+        f"/saved/{failed['id']}": "could not be fetched",
+        "/highlights": "5 highlights",
+        f"/save?url={site.url('/page')}": "has no feed",
+    }
+    for path, text in screens.items():
+        go(page, path, text)
+        audit(page, path)
+    go(page, "/settings/transfer", "Everything")
+    page.get_by_text("Import from a Miniflux server").click()
+    audit(page, "Miniflux")
+    if device.is_phone:
+        go(page, "/browse", "Botany")
+        audit(page, "labels")
+    button(page, "New label").click()
+    audit_dialog(audit, page, "new label")

@@ -24,7 +24,7 @@ def test_adding_a_site_shows_a_preview_first(device, account, site):
         headers={"Content-Type": "text/html"},
     )
     page = device.open()
-    page.get_by_label("Address of a site or feed").fill(f" {site.url('/')} ")
+    page.get_by_label("Address of a site or page").fill(f" {site.url('/')} ")
     page.keyboard.press("Enter")
     expect(page.get_by_role("list", name="Latest posts")).to_contain_text("Newer")
 

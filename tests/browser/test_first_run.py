@@ -83,8 +83,13 @@ def test_a_file_that_cannot_be_imported_says_why(desktop):
     page = desktop.open()
     drop_file(page, "notes.txt", "Buy bread")
     expect(page.get_by_role("alert")).to_contain_text("OPML")
-    drop_file(page, "huge.opml", "x" * 11 * 2**20)
-    expect(page.get_by_role("alert")).to_contain_text("larger than 10 MiB")
+    page.locator(".drop-zone").evaluate("""(zone) => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([""], "huge.zip"));
+        Object.defineProperty(dataTransfer.files[0], "size", { value: 2 ** 30 + 1 });
+        zone.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    }""")
+    expect(page.get_by_role("alert")).to_contain_text("larger than 1 GiB")
 
 
 def test_creating_an_account_when_registration_is_open(new_device, app, account):

@@ -56,8 +56,8 @@ def test_back_and_reload_keep_the_place(device, account, site):
     expect_top_row(page, "Post 70")
     expect_read(page, "Post 72")
 
-    page.get_by_role("link", name="Favourites").click()
-    expect(page.get_by_text("No favourites yet")).to_be_visible()
+    page.get_by_role("link", name="Saved").click()
+    expect(page.get_by_text("Nothing saved for later")).to_be_visible()
     page.go_back()
     expect_top_row(page, "Post 70")
     page.reload()

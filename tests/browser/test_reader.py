@@ -111,7 +111,7 @@ def test_an_episode_plays_on_between_views_and_keeps_its_position(device, accoun
     expect(player).to_contain_text("10:00")
 
     page.go_back()
-    page.get_by_role("link", name="Favourites").click()
+    page.get_by_role("link", name="Saved").click()
     player.get_by_role("slider").fill("300")
     expect(player).to_contain_text(re.compile("5:0[1-9]"))
     button(player, "Pause").click()

@@ -8,6 +8,7 @@ import { Shelf } from "../lib/storage";
 import { pause } from "../lib/timing";
 import { loadCounts } from "../library/counts";
 import { loadFeeds } from "../library/feeds";
+import { loadLabels } from "../library/labels";
 import { forgetLists } from "../list/saved";
 import { wipeCopy } from "../offline/copy";
 import { keepOfflineCopy, restoreLibrary } from "../offline/download";
@@ -66,7 +67,7 @@ async function enter(account: User): Promise<void> {
   isSessionLost.value = false;
   // The offline copy comes first, so that what the server says replaces it.
   if (!hasShownLibrary) await restoreLibrary();
-  await Promise.all([loadFeeds(), loadCounts(), loadModules(), loadJobs()]);
+  await Promise.all([loadFeeds(), loadLabels(), loadCounts(), loadModules(), loadJobs()]);
   showLibrary();
 }
 

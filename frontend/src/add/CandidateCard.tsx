@@ -9,20 +9,25 @@ import { navigate } from "../lib/router";
 import { loadCounts } from "../library/counts";
 import { FeedIcon } from "../library/FeedIcon";
 import { putFeeds } from "../library/feeds";
+import { savePage } from "../saving/pages";
 import { Form, FormProblem, SubmitButton, type Values } from "../ui/Form";
 import { showToast } from "../ui/toasts";
 
 export function CandidateCard({
   candidate,
   credentials,
+  pageUrl,
 }: {
   candidate: Candidate;
   credentials?: Credentials;
+  /** The page that led to the feed. */
+  pageUrl?: string;
 }) {
   const { add } = t();
   const name = candidate.title || hostOf(candidate.url);
 
   async function subscribe(values: Values): Promise<void> {
+    if (pageUrl && values("save")) await savePage(pageUrl);
     const body = { feed_url: candidate.url, category_id: await folderFrom(values), credentials };
     const feed = await dataOf(api.POST("/api/feeds", { body }));
     putFeeds([feed]);
@@ -65,6 +70,12 @@ export function CandidateCard({
       ) : (
         <Form onSubmit={subscribe}>
           <FormProblem />
+          {pageUrl && (
+            <label class="check">
+              <input type="checkbox" name="save" />
+              {t().saving.alsoSave}
+            </label>
+          )}
           <div class="candidate-foot">
             <FolderSelect />
             <SubmitButton>{add.subscribe}</SubmitButton>

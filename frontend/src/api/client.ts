@@ -63,7 +63,7 @@ async function exchange(request: Request, timeoutMs: number): Promise<Response> 
   return response;
 }
 
-async function failureOf(response: Response | undefined): Promise<ApiError> {
+export async function failureOf(response: Response | undefined): Promise<ApiError> {
   if (!response) return unreachable();
   const { error } = await response.json().catch(() => ({}));
   if (error?.code) return new ApiError(response.status, error.code, error.message, error.fields);

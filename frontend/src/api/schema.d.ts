@@ -804,6 +804,84 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/imports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * ImportFile
+         * @description Any export that we read, or OPML, known by its content. The file may also be the whole body.
+         */
+        post: operations["import_file"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/imports/miniflux": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * ImportMiniflux
+         * @description Pull feeds and entries from a Miniflux server, with an API key or a name and password.
+         */
+        post: operations["import_miniflux"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/keys": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** ListKeys */
+        get: operations["list_keys"];
+        put?: never;
+        /**
+         * CreateKey
+         * @description The secret is in this answer only.
+         */
+        post: operations["create_key"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/keys/{key_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** RevokeKey */
+        delete: operations["revoke_key"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/articles/{article_id}/fetch": {
         parameters: {
             query?: never;
@@ -995,6 +1073,86 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/exports/full": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * ExportEverything
+         * @description All that you have, but for passwords. `POST /api/imports` reads it back.
+         */
+        get: operations["export_everything"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/exports/csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * ExportCsv
+         * @description Your saved and archived pages.
+         */
+        get: operations["export_csv"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/exports/bookmarks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * ExportBookmarks
+         * @description Your saved and archived pages, as a Netscape bookmark file.
+         */
+        get: operations["export_bookmarks"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/exports/epub": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * ExportEpub
+         * @description A book of one article, or of a label or a list. With no parameter, it is of the saved pages.
+         */
+        get: operations["export_epub"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/events": {
         parameters: {
             query?: never;
@@ -1007,6 +1165,23 @@ export interface paths {
          * @description Resumes after Last-Event-ID, or else the parameter. `reset` means: load everything again.
          */
         get: operations["stream_events"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/extension": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** DownloadExtension */
+        get: operations["download_extension"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1145,6 +1320,7 @@ export interface components {
             page_error: string | null;
             reading_minutes: number;
             position: number;
+            position_anchor: number;
             language: string | null;
             enclosures: components["schemas"]["Enclosure"][];
             feed: components["schemas"]["FeedRef"] | null;
@@ -1223,6 +1399,10 @@ export interface components {
         /** CsrfToken */
         CsrfToken: {
             csrf_token: string;
+        };
+        /** Data[NewKey] */
+        "Data_leafpost.features.accounts.keys.NewKey_": {
+            data: components["schemas"]["NewKey"];
         };
         /** Data[User] */
         "Data_leafpost.features.accounts.tokens.User_": {
@@ -1316,6 +1496,10 @@ export interface components {
         "Data_leafpost.web.api.transfer.OpmlImported_": {
             data: components["schemas"]["OpmlImported"];
         };
+        /** Data[list[Key]] */
+        "Data_list_leafpost.features.accounts.keys.Key_": {
+            data: components["schemas"]["Key"][];
+        };
         /** Data[list[SignedInDevice]] */
         "Data_list_leafpost.features.accounts.tokens.SignedInDevice_": {
             data: components["schemas"]["SignedInDevice"][];
@@ -1368,6 +1552,7 @@ export interface components {
         Feed: {
             id: number;
             name: string;
+            feed_title: string;
             feed_url: string;
             site_url: string | null;
             category: components["schemas"]["CategoryRef"] | null;
@@ -1416,6 +1601,8 @@ export interface components {
             id: number;
             name: string;
             category: components["schemas"]["CategoryRef"] | null;
+            site_url: string | null;
+            is_followed: boolean;
         };
         /** FeedStatistics */
         FeedStatistics: {
@@ -1459,6 +1646,7 @@ export interface components {
             page_error: string | null;
             reading_minutes: number;
             position: number;
+            position_anchor: number;
             language: string | null;
             enclosures: components["schemas"]["Enclosure"][];
             feed: components["schemas"]["FeedRef"] | null;
@@ -1494,6 +1682,7 @@ export interface components {
             page_error: string | null;
             reading_minutes: number;
             position: number;
+            position_anchor: number;
             language: string | null;
             enclosures: components["schemas"]["Enclosure"][];
             feed: components["schemas"]["FeedRef"] | null;
@@ -1546,6 +1735,22 @@ export interface components {
             /** Format: date-time */
             created_at: string;
             finished_at: string | null;
+        };
+        /** Key */
+        Key: {
+            id: number;
+            /** @enum {string} */
+            kind: "app-password" | "api-token";
+            name: string;
+            /** Format: date-time */
+            created_at: string;
+            last_used_at: string | null;
+        };
+        /** KeyRequest */
+        KeyRequest: {
+            /** @enum {string} */
+            kind: "app-password" | "api-token";
+            name: string;
         };
         /** Label */
         Label: {
@@ -1615,6 +1820,13 @@ export interface components {
             marked: number;
             undo_id: number;
         };
+        /** MinifluxLogin */
+        MinifluxLogin: {
+            url: string;
+            token?: string | null;
+            username?: string | null;
+            password?: string | null;
+        };
         /** Module */
         Module: {
             name: string;
@@ -1651,6 +1863,11 @@ export interface components {
              */
             full_text?: "auto" | "always" | "never";
             selector?: string | null;
+        };
+        /** NewKey */
+        NewKey: {
+            key: components["schemas"]["Key"];
+            secret: string;
         };
         /** NewLabel */
         NewLabel: {
@@ -1765,6 +1982,7 @@ export interface components {
             /** @enum {string} */
             status: "imported" | "duplicate" | "failed" | "unreachable";
             message?: string | null;
+            code?: string | null;
         };
         /** Restored */
         Restored: {
@@ -1799,7 +2017,7 @@ export interface components {
         SignedInDevice: {
             id: number;
             /** @enum {string} */
-            kind: "session" | "remember" | "bearer";
+            kind: "session" | "remember" | "bearer" | "reader" | "wallabag-refresh";
             user_agent: string;
             address: string;
             /** Format: date-time */
@@ -3558,6 +3776,166 @@ export interface operations {
             };
         };
     };
+    import_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": {
+                    /** Format: binary */
+                    file: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Request accepted, processing continues off-line */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.infra.jobs.Job_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    import_miniflux: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MinifluxLogin"];
+            };
+        };
+        responses: {
+            /** @description Request accepted, processing continues off-line */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.infra.jobs.Job_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_keys: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_list_leafpost.features.accounts.keys.Key_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    create_key: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["KeyRequest"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.accounts.keys.NewKey_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    revoke_key: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     fetch_page: {
         parameters: {
             query?: never;
@@ -3979,6 +4357,126 @@ export interface operations {
             };
         };
     };
+    export_everything: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Stream Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": unknown;
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    export_csv: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Stream Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": unknown;
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    export_bookmarks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Stream Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/html": unknown;
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    export_epub: {
+        parameters: {
+            query?: {
+                article_id?: number | null;
+                label_id?: number | null;
+                filter?: "saved" | "archived" | "favorites" | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Stream Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/epub+zip": unknown;
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     stream_events: {
         parameters: {
             query?: {
@@ -3997,6 +4495,35 @@ export interface operations {
                 };
                 content: {
                     "text/event-stream": unknown;
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    download_extension: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/zip": string;
                 };
             };
             /** @description An error */

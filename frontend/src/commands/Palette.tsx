@@ -24,7 +24,8 @@ function allEntries(): Entry[] {
     ...commands.filter(({ run, isKeyOnly }) => run && !isKeyOnly),
     ...sources.map((view) => ({
       label: viewName(view) ?? "",
-      kind: view.kind === "feed" ? t().feeds.feed : t().folders.folder,
+      kind:
+        view.kind === "feed" ? t().feeds.feed : view.kind === "label" ? t().labels.label : t().folders.folder,
       run: () => navigate(viewPath(view)),
     })),
   ];

@@ -1,6 +1,9 @@
 import { signOut } from "../account/session";
 import { showFolderDialog } from "../feeds/dialogs";
+import { showNewNote } from "../highlights/HighlightEditor";
+import { highlightSelected } from "../highlights/selection";
 import { t } from "../i18n";
+import { showLabelEditor, showLabelPicker } from "../labels/menus";
 import { openInNewTab } from "../lib/addresses";
 import { navigate } from "../lib/router";
 import { articleOf } from "../library/articles";
@@ -12,6 +15,8 @@ import { refreshView } from "../list/refresh";
 import { currentViewKey, openArticleId, readingRoute } from "../list/route";
 import { isDark } from "../preferences/look";
 import { setAppearance, stepTextSize } from "../preferences/modules";
+import { showTitleEditor } from "../saving/menu";
+import { deletePage, textSwitchOf } from "../saving/pages";
 import { closeSearch, openSearch } from "../search/navigation";
 import { toggleSidebar } from "../shell/layout";
 import { viewsInOrder } from "../sidebar/order";
@@ -40,6 +45,7 @@ export function commandGroups(): CommandGroup[] {
     { title: groups.moving, commands: moving().map((command) => ({ ...command, isKeyOnly: true })) },
     { title: groups.going, commands: going() },
     { title: groups.reading, commands: reading() },
+    { title: groups.keeping, commands: keeping() },
     { title: groups.app, commands: general() },
   ];
 }
@@ -64,11 +70,32 @@ function moving(): Command[] {
   ];
 }
 
+function chosenArticle() {
+  const id = currentList.value?.cursorId.value;
+  return id ? articleOf(id) : undefined;
+}
+
+function keeping(): Command[] {
+  const { saving, labels, highlights } = t();
+  const article = chosenArticle();
+  const isOpen = article && article.id === openArticleId.value;
+  return [
+    { label: saving.toggleSaved, keys: "b", run: article && (() => toggleMark(article, "is_saved")) },
+    { label: saving.toggleArchived, keys: "e", run: article && (() => toggleMark(article, "is_archived")) },
+    { label: labels.title, keys: "l", run: article && (() => showLabelPicker(article.id)) },
+    { label: highlights.highlight, keys: "h", run: isOpen && (() => highlightSelected()), isKeyOnly: true },
+    { label: highlights.addNote, keys: "H", run: article && (() => showNewNote(article.id)) },
+    { label: saving.switchText, keys: "f", run: isOpen && textSwitchOf(article)?.run },
+    { label: saving.editTitle, run: article && (() => showTitleEditor(article)) },
+    { label: saving.delete, keys: "#", run: article && !article.feed && (() => deletePage(article)) },
+    { label: labels.create, run: () => showLabelEditor() },
+  ];
+}
+
 function reading(): Command[] {
   const { keys, list } = t();
   const route = readingRoute.value;
-  const id = currentList.value?.cursorId.value;
-  const article = id ? articleOf(id) : undefined;
+  const article = chosenArticle();
   const url = article?.url;
   const undo = latestUndo();
   return [
@@ -87,6 +114,7 @@ function going(): Command[] {
   const to = (label: string, href: string, keys?: string) => ({ label, keys, run: () => navigate(href) });
   return [
     ...collectionNames.map((kind) => to(t().views[kind], viewPath({ kind }), `g ${COLLECTIONS[kind].key}`)),
+    to(t().highlights.title, "/highlights", "g h"),
     to(t().feeds.manage, "/feeds", "g f"),
     to(t().settings.title, "/settings", "g ,"),
     to(t().add.title, "/add", "a"),

@@ -1,8 +1,10 @@
+import { useState } from "preact/hooks";
 import { api, dataOf } from "../api/client";
 import type { Feed } from "../api/types";
 import { t } from "../i18n";
 import { putFeeds } from "../library/feeds";
 import { Button } from "../ui/Button";
+import { Choice } from "../ui/Choice";
 import { Dialog } from "../ui/Dialog";
 import { Field, Form, FormActions, type Values, VERBATIM } from "../ui/Form";
 import { closeOverlay } from "../ui/overlay";
@@ -13,6 +15,7 @@ import { unsubscribe } from "./subscriptions";
 export function FeedEditor({ feed }: { feed: Feed }) {
   const words = t().feeds;
   const icon = feed.icon ?? "";
+  const [fullText, setFullText] = useState(feed.full_text);
 
   async function save(values: Values): Promise<void> {
     // Only what was edited is sent: an untouched name goes on following the publisher's.
@@ -24,6 +27,8 @@ export function FeedEditor({ feed }: { feed: Feed }) {
       name: edited("name", feed.name),
       icon: edited("icon", icon),
       feed_url: edited("feed_url", feed.feed_url) ?? undefined,
+      full_text: fullText === feed.full_text ? undefined : fullText,
+      selector: edited("selector", feed.selector ?? ""),
       credentials: credentialsFrom(values) ?? (values("forget") ? null : undefined),
       category_id: await folderFrom(values),
     };
@@ -51,6 +56,19 @@ export function FeedEditor({ feed }: { feed: Feed }) {
           inputMode="url"
           defaultValue={feed.feed_url}
           required
+          {...VERBATIM}
+        />
+        <Choice
+          label={words.fullText}
+          options={words.fullTexts}
+          value={fullText}
+          onChange={(choice) => setFullText(choice)}
+        />
+        <Field
+          name="selector"
+          label={words.selector}
+          hint={words.selectorHint}
+          defaultValue={feed.selector ?? ""}
           {...VERBATIM}
         />
         <CredentialFields summary={feed.has_credentials ? words.credentials.replace : t().add.private}>

@@ -1,37 +1,31 @@
 import "./imports.css";
 import { FileUp } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
-import { api, dataOf } from "../api/client";
 import type { Job } from "../api/types";
+import { upload } from "../api/upload";
 import { t } from "../i18n";
 import { describeError } from "../i18n/errors";
-import { navigate } from "../lib/router";
+import { formatPercent } from "../i18n/format";
 import { Problem } from "../ui/Form";
-import { IN_BACKGROUND, receiveJob } from "./jobs";
+import { followImport } from "./jobs";
 
 // The server's limit. It may hang up on a larger upload before the browser reads why.
-const LARGEST_MIB = 10;
-
-async function startImport(file: File): Promise<void> {
-  const form = new FormData();
-  form.append("file", file);
-  const job = (await dataOf(
-    api.POST("/api/opml/import", { headers: IN_BACKGROUND, body: form as never }),
-  )) as Job;
-  receiveJob(job);
-  navigate(`/imports/${job.id}`);
-}
+const LARGEST_GIB = 1;
 
 export function DropZone() {
   const words = t().transfer;
-  const [state, setState] = useState<{ isBusy?: boolean; problem?: string }>({});
+  const [state, setState] = useState<{ sent?: number; problem?: string }>({});
+  const isBusy = state.sent !== undefined;
   const [isOver, setOver] = useState(false);
 
   function take(file: File | undefined): void {
-    if (!file || state.isBusy) return;
-    const isTooLarge = file.size > LARGEST_MIB * 2 ** 20;
-    setState(isTooLarge ? { problem: words.tooLarge(LARGEST_MIB) } : { isBusy: true });
-    if (!isTooLarge) startImport(file).catch((error) => setState({ problem: describeError(error) }));
+    if (!file || isBusy) return;
+    const isTooLarge = file.size > LARGEST_GIB * 2 ** 30;
+    setState(isTooLarge ? { problem: words.tooLarge(LARGEST_GIB) } : { sent: 0 });
+    if (isTooLarge) return;
+    upload<Job>("/api/imports", file, (sent) => setState({ sent })).then(followImport, (error) =>
+      setState({ problem: describeError(error) }),
+    );
   }
 
   // The whole window takes the drop: a near miss would make the browser open the file.
@@ -63,9 +57,19 @@ export function DropZone() {
             currentTarget.value = "";
           }}
         />
-        <span class="placeholder-icon">{state.isBusy ? <span class="spinner" /> : <FileUp />}</span>
-        <strong>{state.isBusy ? words.reading : words.drop}</strong>
-        <span class="hint">{words.dropHint}</span>
+        <span class="placeholder-icon">{isBusy ? <span class="spinner" /> : <FileUp />}</span>
+        <strong>
+          {state.sent === undefined
+            ? words.drop
+            : state.sent < 1
+              ? words.sending(formatPercent(state.sent))
+              : words.reading}
+        </strong>
+        {isBusy ? (
+          <progress aria-label={words.import} value={state.sent} />
+        ) : (
+          <span class="hint">{words.dropHint}</span>
+        )}
       </label>
       {state.problem && <Problem>{state.problem}</Problem>}
     </div>

@@ -2,10 +2,12 @@ import "./imports.css";
 import { Check, CircleX, Clock, Equal } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api, dataOf } from "../api/client";
-import type { ReportLine } from "../api/types";
+import type { Job, ReportLine } from "../api/types";
 import { t } from "../i18n";
 import { formatNumber } from "../i18n/format";
+import { tally } from "../library/counts";
 import { feeds } from "../library/feeds";
+import { homePath } from "../library/views";
 import { Button } from "../ui/Button";
 import { Problem } from "../ui/Form";
 import { useLoaded } from "../ui/hooks";
@@ -37,9 +39,13 @@ export function ImportPage({ id }: { id: number }) {
     <Page title={title} intro={isRunning(job) ? words.runningText : undefined}>
       {isRunning(job) && <JobProgress job={job} label={t().jobs.importing} />}
       {job.error && <Problem>{job.error}</Problem>}
-      {report.value && <Totals lines={report.value} />}
+      {job.result && <Totals result={job.result} />}
       <p>
-        <a class="button" data-kind="primary" href="/unread">
+        <a
+          class="button"
+          data-kind="primary"
+          href={job.result?.feeds === 0 && tally.value.saved > 0 ? "/saved" : homePath()}
+        >
           {words.startReading}
         </a>
       </p>
@@ -54,13 +60,20 @@ export function ImportPage({ id }: { id: number }) {
   );
 }
 
-function Totals({ lines }: { lines: ReportLine[] }) {
+function Totals({ result }: { result: NonNullable<Job["result"]> }) {
+  const { totals } = t().transfer;
+  // An import of nothing but feeds counts them as "imported".
+  const counts: Partial<typeof result> =
+    "feeds" in result ? result : { ...result, feeds: result.imported, imported: 0 };
+  const names = (Object.keys(totals) as (keyof typeof totals)[]).filter(
+    (name) => counts[name] || name === "failed",
+  );
   return (
     <dl class="totals">
-      {(["imported", "duplicate", "unreachable", "failed"] as const).map((status) => (
-        <div key={status}>
-          <dt>{t().transfer.statuses[status]}</dt>
-          <dd>{formatNumber(lines.filter((line) => line.status === status).length)}</dd>
+      {names.map((name) => (
+        <div key={name}>
+          <dt>{totals[name]}</dt>
+          <dd>{formatNumber(counts[name] ?? 0)}</dd>
         </div>
       ))}
     </dl>
@@ -77,11 +90,11 @@ function Report({ lines }: { lines: ReportLine[] }) {
   return (
     <>
       <ul class="entries" aria-label={words.report}>
-        {shown.map(({ status, subject, message, ...line }) => {
+        {shown.map(({ status, subject, message, ...line }, index) => {
           const title = line.title || names.get(subject);
           const Icon = ICONS[status];
           return (
-            <li key={`${status} ${subject}`} data-status={status}>
+            <li key={index} data-status={status}>
               <Icon />
               <div>
                 <strong dir="auto">{title || subject}</strong>

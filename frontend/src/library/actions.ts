@@ -2,8 +2,38 @@ import { api, dataOf } from "../api/client";
 import type { Article, ListQuery, MarkAllRequest } from "../api/types";
 import { defineAction } from "../sync/queue";
 import { feedsById } from "./feeds";
+import { isSameName, labelOf } from "./labels";
 
-export type Marks = Partial<Pick<Article, "is_read" | "is_favorite">>;
+export type Marks = Partial<Pick<Article, "is_read" | "is_favorite" | "is_saved" | "is_archived">>;
+
+/** Archiving saves, and un-saving un-archives. */
+export const withImplied = (marks: Marks): Marks => ({
+  ...(marks.is_archived && { is_saved: true }),
+  ...(marks.is_saved === false && { is_archived: false }),
+  ...marks,
+});
+
+export const isWaiting = (article: Article) => article.is_saved && !article.is_archived;
+
+export const titleAction = defineAction("title", ({ id, title }: { id: number; title: string }) =>
+  api.PATCH("/api/articles/{article_id}", { params: { path: { article_id: id } }, body: { title } }),
+);
+
+interface Labelling {
+  id: number;
+  name: string;
+  isOn: boolean;
+}
+
+// One label at a time, so that a change sent late spares those added on another device.
+export const labelAction = defineAction("label", ({ id, name, isOn }: Labelling) =>
+  api.PATCH("/api/articles", { body: { ids: [id], [isOn ? "add_labels" : "remove_labels"]: [name] } }),
+);
+
+export function relabelled(names: string[], { name, isOn }: Labelling): string[] {
+  const others = names.filter((other) => !isSameName(other, name));
+  return isOn ? [...others, name] : others;
+}
 
 export const markAction = defineAction("mark", (body: Marks & { ids: number[] }) =>
   api.PATCH("/api/articles", { body }),
@@ -29,7 +59,7 @@ export function timeOf({ published_at, discovered_at }: Article): number {
   return Math.min(Date.parse(published_at ?? discovered_at), Date.parse(discovered_at));
 }
 
-type Scope = Pick<ListQuery, "filter" | "feed_id" | "category_id" | "max_id"> & {
+type Scope = Pick<ListQuery, "filter" | "feed_id" | "category_id" | "label_id" | "max_id"> & {
   older_than?: string | null;
 };
 
@@ -39,6 +69,9 @@ export function isInScope(article: Article, scope: Scope): boolean {
   return (
     (scope.filter !== "favorites" || article.is_favorite) &&
     (scope.filter !== "unread" || !article.is_read) &&
+    (scope.filter !== "saved" || isWaiting(article)) &&
+    (scope.filter !== "archived" || article.is_archived) &&
+    (!scope.label_id || article.labels.includes(labelOf(scope.label_id)?.name ?? "")) &&
     (!scope.feed_id || scope.feed_id === feed?.id) &&
     (!scope.category_id || scope.category_id === feed?.category?.id) &&
     article.id <= (scope.max_id ?? article.id) &&
@@ -49,14 +82,17 @@ export function isInScope(article: Article, scope: Scope): boolean {
 /** Returns a function that lays the actions still waiting over an article as the server has it. */
 export function pendingChanges(): (article: Article) => Article {
   const scopes = markAllAction.pending();
+  const labellings = labelAction.pending();
   const changes = new Map<number, Partial<Article>>();
   const change = (id: number, fields: Partial<Article>) => changes.set(id, { ...changes.get(id), ...fields });
   for (const { ids, ...marks } of markAction.pending()) for (const id of ids) change(id, marks);
+  for (const { id, ...fields } of titleAction.pending()) change(id, fields);
   for (const { id, position } of positionAction.pending()) change(id, { position });
 
   return (article) => ({
     ...article,
     is_read: article.is_read || scopes.some((scope) => isInScope(article, scope)),
+    labels: labellings.filter(({ id }) => id === article.id).reduce(relabelled, article.labels),
     ...changes.get(article.id),
   });
 }

@@ -17,6 +17,9 @@ const slots = new Map<number, Slot>();
 /** What was fetched before this moment may have changed in bulk since. */
 export const expiredAt = signal(0);
 
+/** Deleted in this tab, though the server may not know yet. */
+export const deletedIds = new Set<number>();
+
 function slotOf(id: number): Slot {
   const slot = slots.get(id) ?? { article: signal(), fetchedAt: -1, changedAt: -1 };
   slots.set(id, slot);
@@ -26,6 +29,12 @@ function slotOf(id: number): Slot {
 export const articleOf = (id: number) => slotOf(id).article.value;
 export const isCurrent = (id: number) => slotOf(id).fetchedAt >= expiredAt.value;
 export const knownArticles = () => [...slots.values()].flatMap((slot) => slot.article.peek() ?? []);
+
+export const isKnown = (id: number) => slots.get(id)?.article.peek() !== undefined;
+
+export function expireArticle(id: number): void {
+  slotOf(id).fetchedAt = -1;
+}
 
 export function expireArticles(): void {
   expiredAt.value = performance.now();
@@ -64,7 +73,8 @@ export function receiveMarks(marked: (Marks & { id: number })[]): void {
   });
 }
 
-export const headlineOf = (article: Article) => article.title || t().list.untitled;
+export const headlineOf = (article: Article) =>
+  article.title || (article.feed ? "" : article.url) || t().list.untitled;
 
 /** An untitled post has its first words as its title. This is how many characters of its text those are. */
 export function borrowedLength({ title, summary }: Article): number {

@@ -1,33 +1,47 @@
+import { batch, signal } from "@preact/signals";
 import { api, dataOf } from "../api/client";
 import { ApiError, hasCode, ignoreApiError } from "../api/errors";
-import { readStoredContent } from "../offline/copy";
-import { isCurrent, receiveArticles } from "./articles";
+import type { Detail } from "../api/types";
+import { readStoredContent, storedIds, writeContents } from "../offline/copy";
+import { expireArticle, isCurrent, receiveArticles } from "./articles";
 
 const KEPT = 120;
 
-const contents = new Map<number, string>();
+const contents = new Map<number, Detail>();
 const loading = new Map<number, Promise<unknown>>();
+const revision = signal(0);
 
-export const loadedContent = (id: number) => contents.get(id);
+/** An article's text and highlights. Whatever reads them is redrawn when they change. */
+export const loadedDetail = (id: number) => (revision.value > 0 ? contents.get(id) : undefined);
 
-/** Fetches whole articles, and resolves to their text by id. Those that no longer exist are left out. */
-export async function fetchArticles(ids: number[]): Promise<Map<number, string>> {
+/** Fetches whole articles, and resolves to their details by id. Those that no longer exist are left out. */
+export async function fetchArticles(ids: number[]) {
   const fetchedAt = performance.now();
   const found = await dataOf(api.GET("/api/articles/contents", { params: { query: { ids: ids.join() } } }));
+  const parts = found.map(({ content, highlights, is_full_page, has_feed_text, ...article }) => ({
+    article,
+    detail: { content, highlights, is_full_page, has_feed_text, updated_at: article.updated_at },
+  }));
   receiveArticles(
-    found.map(({ content: _, ...article }) => article),
+    parts.map(({ article }) => article),
     fetchedAt,
   );
-  return new Map(found.map(({ id, content }) => [id, content]));
+  return new Map(parts.map(({ article, detail }) => [article.id, detail]));
 }
 
-function keep(id: number, content: string): void {
+export function reviseDetail(id: number, change: (detail: Detail) => Partial<Detail>): void {
+  const known = contents.get(id);
+  if (known) keep(id, { ...known, ...change(known) });
+}
+
+function keep(id: number, content: Detail): void {
   contents.delete(id);
   contents.set(id, content);
   for (const oldest of contents.keys()) {
     if (contents.size <= KEPT) break;
     contents.delete(oldest);
   }
+  revision.value++;
 }
 
 /** Brings these articles and their text up to date, without asking twice for any. */
@@ -37,7 +51,10 @@ export async function loadArticles(ids: number[]): Promise<void> {
     const request = fetchArticles(wanted)
       .then((found) => {
         for (const id of wanted) contents.delete(id);
-        for (const [id, content] of found) keep(id, content);
+        batch(() => {
+          for (const [id, content] of found) keep(id, content);
+        });
+        void writeContents([...found].filter(([id]) => storedIds.peek()?.includes(id)));
       })
       .finally(() => {
         for (const id of wanted) loading.delete(id);
@@ -47,16 +64,25 @@ export async function loadArticles(ids: number[]): Promise<void> {
   await Promise.all(ids.map((id) => loading.get(id)));
 }
 
+/** For an article that has just changed. A request that is under way may predate the change. */
+export async function reloadArticle(id: number): Promise<void> {
+  await loading.get(id)?.catch(ignoreApiError);
+  expireArticle(id);
+  await loadArticles([id]).catch(ignoreApiError);
+}
+
 export function prefetch(ids: (number | undefined)[]): void {
   loadArticles(ids.filter((id) => id !== undefined)).catch(ignoreApiError);
 }
 
 /** An article's text, from the server or else the offline copy. */
-export async function loadContent(id: number): Promise<string> {
+export async function loadContent(id: number): Promise<Detail> {
   try {
     await loadArticles([id]);
   } catch (error) {
-    const stored = hasCode(error, "UNREACHABLE") ? await readStoredContent(id) : undefined;
+    const stored = hasCode(error, "UNREACHABLE")
+      ? (contents.get(id) ?? (await readStoredContent(id)))
+      : undefined;
     if (stored === undefined) throw error;
     keep(id, stored);
   }

@@ -1,16 +1,20 @@
 import { computed, effect, signal } from "@preact/signals";
 import { api, dataOf } from "../api/client";
 import { ignoreApiError } from "../api/errors";
-import type { Counts } from "../api/types";
+import type { Article, Counts } from "../api/types";
 import { queueLength } from "../sync/queue";
+import { isWaiting } from "./actions";
 import { feeds } from "./feeds";
 
 export interface Tally {
+  all: number;
   favourites: number;
+  saved: number;
+  archived: number;
   unreadByFeed: ReadonlyMap<number, number>;
 }
 
-export const tally = signal<Tally>({ favourites: 0, unreadByFeed: new Map() });
+export const tally = signal<Tally>({ all: 0, favourites: 0, saved: 0, archived: 0, unreadByFeed: new Map() });
 
 export const unreadInFeed = (id: number) => tally.value.unreadByFeed.get(id) ?? 0;
 
@@ -34,7 +38,10 @@ export function receiveCounts(counts: Counts): void {
   if (isBehind && hasCounts) return;
   hasCounts = true;
   tally.value = {
+    all: counts.all,
     favourites: counts.favorites,
+    saved: counts.saved,
+    archived: counts.archived,
     unreadByFeed: new Map(counts.feeds.map(({ feed_id, unread }) => [feed_id, unread])),
   };
 }
@@ -48,8 +55,21 @@ effect(() => {
 });
 
 /** Moves the figures ahead of the server's. */
-export function shiftCounts(unreadByFeed: Iterable<[number, number]>, favourites = 0): void {
+export function shiftCounts(unreadByFeed: Iterable<[number, number]>): void {
   const shifted = new Map(tally.value.unreadByFeed);
   for (const [id, change] of unreadByFeed) shifted.set(id, Math.max(0, (shifted.get(id) ?? 0) + change));
-  tally.value = { favourites: Math.max(0, tally.value.favourites + favourites), unreadByFeed: shifted };
+  tally.value = { ...tally.value, unreadByFeed: shifted };
+}
+
+/** Moves the collections' figures for an article that changes, goes or comes back. */
+export function shiftTotals(before: Article | undefined, after: Article | undefined): void {
+  const shift = (total: number, counts: (article: Article) => boolean) =>
+    Math.max(0, total - Number(!!before && counts(before)) + Number(!!after && counts(after)));
+  const { favourites, saved, archived } = tally.value;
+  tally.value = {
+    ...tally.value,
+    favourites: shift(favourites, (article) => article.is_favorite),
+    saved: shift(saved, isWaiting),
+    archived: shift(archived, (article) => article.is_archived),
+  };
 }

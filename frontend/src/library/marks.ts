@@ -9,33 +9,36 @@ import {
   markAllAction,
   positionAction,
   undoMarkAllAction,
+  withImplied,
 } from "./actions";
 import { articleOf, changeArticle, knownArticles } from "./articles";
-import { shiftCounts, unreadInFeed } from "./counts";
+import { shiftCounts, shiftTotals, unreadInFeed } from "./counts";
 import { feeds } from "./feeds";
 
 const IDS_A_REQUEST = 1000;
 
-/** Shows one mark on articles, and returns those that it changed. */
-function show(ids: number[], field: keyof Marks, value: boolean): number[] {
-  const changed = ids.flatMap((id) => articleOf(id) ?? []).filter((article) => article[field] !== value);
-  batch(() => {
-    for (const { id } of changed) changeArticle(id, { [field]: value });
-    if (field === "is_read") shiftCounts(oneEach(changed, value ? -1 : 1));
-    else shiftCounts([], value ? changed.length : -changed.length);
-  });
-  return changed.map(({ id }) => id);
+/** Shows marks on an article, and returns a function that takes them back. */
+function show(id: number, marks: Marks): () => void {
+  const before = articleOf(id);
+  if (!before) return () => {};
+  const after = { ...before, ...marks };
+  changeArticle(id, marks);
+  if (after.is_read !== before.is_read) shiftCounts(oneEach([before], after.is_read ? -1 : 1));
+  shiftTotals(before, after);
+  const fields = Object.keys(marks) as (keyof Marks)[];
+  return () => show(id, Object.fromEntries(fields.map((field) => [field, before[field]])));
 }
 
 const oneEach = (articles: Article[], step: number) =>
   articles.flatMap(({ feed }): [number, number][] => (feed ? [[feed.id, step]] : []));
 
 export function mark(ids: number[], field: keyof Marks, value: boolean): void {
+  const marks = withImplied({ [field]: value });
   for (let start = 0; start < ids.length; start += IDS_A_REQUEST) {
-    const changed = show(ids.slice(start, start + IDS_A_REQUEST), field, value);
-    if (changed.length > 0) {
-      markAction.enqueue({ ids: changed, [field]: value }, () => show(changed, field, !value));
-    }
+    const changed = ids.slice(start, start + IDS_A_REQUEST).filter((id) => articleOf(id)?.[field] === !value);
+    if (changed.length === 0) continue;
+    const undos = batch(() => changed.map((id) => show(id, marks)));
+    markAction.enqueue({ ids: changed, ...marks }, () => batch(() => undos.map((undo) => undo())));
   }
 }
 
@@ -53,7 +56,7 @@ export function savePosition(id: number, exact: number): void {
 
 /** How many unread articles each feed is about to lose, as far as can be told from here. */
 function expectedDrop(scope: MarkAllRequest, seen: Article[]): [number, number][] {
-  if (scope.older_than || scope.filter) return oneEach(seen, 1);
+  if (scope.older_than || scope.filter || scope.label_id) return oneEach(seen, 1);
   return feeds.value
     .filter(({ id }) => id === (scope.feed_id ?? id))
     .filter(({ category }) => !scope.category_id || scope.category_id === category?.id)

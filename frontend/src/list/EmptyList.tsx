@@ -1,6 +1,6 @@
-import { Coffee, Leaf, SearchX, Star } from "lucide-preact";
+import { Archive, Bookmark, Coffee, Leaf, SearchX, Star, Tag } from "lucide-preact";
 import { t } from "../i18n";
-import { runningJobs } from "../imports/jobs";
+import { isImport, runningJobs } from "../imports/jobs";
 import { setViewOptions } from "../preferences/modules";
 import { changeSearch } from "../search/navigation";
 import { Button } from "../ui/Button";
@@ -11,7 +11,7 @@ import type { ListProps } from "./ListPane";
 const ENDS_SHORT = /(^|\s)\p{Script=Latin}{1,2}$/u;
 
 export function EmptyList({ route: { view, search }, list: { query } }: ListProps) {
-  const { empty } = t();
+  const { empty, saving, labels } = t();
   if (search && "q" in query) {
     return (
       <Placeholder
@@ -25,9 +25,22 @@ export function EmptyList({ route: { view, search }, list: { query } }: ListProp
       </Placeholder>
     );
   }
+  if (view.kind === "saved") {
+    return (
+      <Placeholder icon={Bookmark} title={saving.none} text={saving.noneText}>
+        <a class="button" href="/add">
+          {saving.savePage}
+        </a>
+      </Placeholder>
+    );
+  }
+  if (view.kind === "archive")
+    return <Placeholder icon={Archive} title={saving.noneArchived} text={saving.noneArchivedText} />;
+  if (view.kind === "label" && !query.filter)
+    return <Placeholder icon={Tag} title={labels.empty} text={labels.emptyText} />;
   if (view.kind === "favourites")
     return <Placeholder icon={Star} title={empty.favourites} text={empty.favouritesText} />;
-  if (query.filter !== "unread" || runningJobs.value.some(({ kind }) => kind === "opml-import")) {
+  if (query.filter !== "unread" || runningJobs.value.some(isImport)) {
     return <Placeholder icon={Leaf} title={empty.articles} text={empty.articlesText} />;
   }
 

@@ -1,15 +1,17 @@
-import { CheckCheck, Ellipsis, PanelLeft, RefreshCw, Search } from "lucide-preact";
+import { BookDown, CheckCheck, Ellipsis, PanelLeft, RefreshCw, Search } from "lucide-preact";
 import type { ViewOptions } from "../api/types";
 import { showFeedEditor, showFeedHealth } from "../feeds/dialogs";
 import { setFeedsActive } from "../feeds/subscriptions";
 import { t } from "../i18n";
 import { describeFailure } from "../i18n/errors";
 import { isRefreshing } from "../imports/jobs";
+import { download } from "../lib/addresses";
 import { hasSidebar } from "../lib/media";
 import { DAY } from "../lib/timing";
 import { unreadTotal } from "../library/counts";
 import { feedsById, isFailing } from "../library/feeds";
-import { type View, viewCount, viewName } from "../library/views";
+import { labelOf } from "../library/labels";
+import { isPicked, isQueue, type View, viewCount, viewName } from "../library/views";
 import { optionsOf, setViewOptions } from "../preferences/modules";
 import { openSearch } from "../search/navigation";
 import { isSidebarHidden, toggleSidebar } from "../shell/layout";
@@ -26,6 +28,7 @@ const AGES = { day: DAY, week: 7 * DAY, month: 30 * DAY };
 export function ListHeader({ route: { view } }: ListProps) {
   const { list } = t();
   const count = view.kind === "all" ? unreadTotal.value : viewCount(view);
+  const description = view.kind === "label" && labelOf(view.id)?.description;
   return (
     <>
       <header class="list-head">
@@ -36,13 +39,7 @@ export function ListHeader({ route: { view } }: ListProps) {
           <h1 class="truncate" dir="auto">
             {viewName(view)}
           </h1>
-          <p>
-            {view.kind === "favourites"
-              ? list.articles(count)
-              : count
-                ? list.unread(count)
-                : list.nothingUnread}
-          </p>
+          <p>{isPicked(view) ? list.articles(count) : count ? list.unread(count) : list.nothingUnread}</p>
         </div>
         <IconButton icon={Search} label={t().search.label} shortcut="/" onClick={openSearch} />
         <IconButton
@@ -52,14 +49,21 @@ export function ListHeader({ route: { view } }: ListProps) {
           shortcut="r"
           onClick={() => refreshView(view)}
         />
-        <IconButton
-          icon={CheckCheck}
-          label={list.markAll}
-          shortcut="Shift+A"
-          onClick={() => markViewRead(view)}
-        />
+        {!isQueue(view) && (
+          <IconButton
+            icon={CheckCheck}
+            label={list.markAll}
+            shortcut="Shift+A"
+            onClick={() => markViewRead(view)}
+          />
+        )}
         <MenuButton icon={Ellipsis} label={list.options} items={() => optionsMenu(view)} />
       </header>
+      {description && (
+        <p class="list-description" dir="auto">
+          {description}
+        </p>
+      )}
       {view.kind === "feed" && <FeedNotice id={view.id} />}
     </>
   );
@@ -69,12 +73,13 @@ function optionsMenu(view: View): MenuGroups {
   const { list } = t();
   const { order = "newest", unread_only, mark_on_scroll } = optionsOf(view);
   const feed = view.kind === "feed" ? feedsById.value.get(view.id) : undefined;
+  const book = view.kind === "saved" ? "filter=saved" : view.kind === "label" && `label_id=${view.id}`;
   const relist = (change: ViewOptions) => () => {
     setViewOptions(view, change);
     reopenView();
   };
   return [
-    ORDERS.filter((value) => !(feed && value === "quiet")).map((value) => ({
+    ORDERS.filter((value) => !((feed || isQueue(view)) && value === "quiet")).map((value) => ({
       label: list.orders[value],
       isChecked: value === (order ?? "newest"),
       run: relist({ order: value }),
@@ -85,17 +90,28 @@ function optionsMenu(view: View): MenuGroups {
         isChecked: !!unread_only,
         run: relist({ unread_only: !unread_only }),
       },
-      {
+      !isQueue(view) && {
         label: list.markOnScroll,
         isChecked: !!mark_on_scroll,
         run: () => setViewOptions(view, { mark_on_scroll: !mark_on_scroll }),
       },
     ],
-    (["day", "week", "month"] as const).map((age) => ({
-      label: list.markOlder[age],
-      run: () => markViewRead(view, AGES[age]),
-    })),
-    [feed && { label: `${t().feeds.edit}…`, run: () => showFeedEditor(feed) }],
+    (["day", "week", "month"] as const).map(
+      (age) =>
+        !isQueue(view) && {
+          label: list.markOlder[age],
+          run: () => markViewRead(view, AGES[age]),
+        },
+    ),
+    [
+      !!book &&
+        viewCount(view) > 0 && {
+          label: t().saving.epub,
+          icon: BookDown,
+          run: () => download(`/api/exports/epub?${book}`),
+        },
+      feed && { label: `${t().feeds.edit}…`, run: () => showFeedEditor(feed) },
+    ],
   ];
 }
 

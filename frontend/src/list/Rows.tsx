@@ -64,6 +64,7 @@ export function Rows({ route, list }: ListProps) {
           >
             <Row
               id={key as number}
+              view={route.view}
               href={readingHref({ ...route, articleId: key as number })}
               match={list.matches.get(key as number)}
               isOpen={key === route.articleId}

@@ -1,4 +1,4 @@
-import { Check, Circle, Star, StarOff } from "lucide-preact";
+import { Archive, ArchiveRestore, Check, Circle, Star, StarOff } from "lucide-preact";
 import type { ComponentChildren, TargetedPointerEvent } from "preact";
 import { useRef, useState } from "preact/hooks";
 import type { Article } from "../api/types";
@@ -11,24 +11,30 @@ const COMMIT = 84;
 
 let dismissLast: (() => void) | undefined;
 
-function commit(article: Article, field: "is_read" | "is_favorite"): void {
+function commit(article: Article, field: "is_read" | "is_favorite" | "is_archived"): void {
   const value = !article[field];
-  const { swiped } = t().list;
-  const message =
-    field === "is_read"
-      ? value
-        ? swiped.read
-        : swiped.unread
-      : value
-        ? swiped.favourite
-        : swiped.notFavourite;
+  const {
+    list: { swiped },
+    saving,
+  } = t();
+  const message = {
+    is_read: value ? swiped.read : swiped.unread,
+    is_favorite: value ? swiped.favourite : swiped.notFavourite,
+    is_archived: value ? saving.archived : saving.unarchived,
+  }[field];
   mark([article.id], field, value);
   dismissLast?.();
   dismissLast = showToast(message, { undo: () => mark([article.id], field, !value) });
 }
 
-/** To the right marks a row read or unread; to the left makes it a favourite. */
-export function Swipe({ article, children }: { article: Article; children: ComponentChildren }) {
+interface Props {
+  article: Article;
+  archives: boolean;
+  children: ComponentChildren;
+}
+
+/** To the right marks a row read or unread, or archives it; to the left makes it a favourite. */
+export function Swipe({ article, archives, children }: Props) {
   const start = useRef<{ x: number; y: number } | undefined>(undefined);
   const [shift, setShift] = useState(0);
 
@@ -45,11 +51,13 @@ export function Swipe({ article, children }: { article: Article; children: Compo
 
   function release({ clientX }: TargetedPointerEvent<HTMLElement>): void {
     const across = start.current && shift ? clientX - start.current.x : 0;
-    if (Math.abs(across) >= COMMIT) commit(article, across > 0 ? "is_read" : "is_favorite");
+    if (Math.abs(across) >= COMMIT)
+      commit(article, across < 0 ? "is_favorite" : archives ? "is_archived" : "is_read");
     end();
   }
 
-  const Icon = shift > 0 ? (article.is_read ? Circle : Check) : article.is_favorite ? StarOff : Star;
+  const Done = archives ? (article.is_archived ? ArchiveRestore : Archive) : article.is_read ? Circle : Check;
+  const Icon = shift > 0 ? Done : article.is_favorite ? StarOff : Star;
   return (
     <div
       class="swipe"

@@ -3,8 +3,8 @@ import { api, bodyOf } from "../api/client";
 import { hasCode, ignoreApiError } from "../api/errors";
 import type { Article, ListQuery, Match, SearchQuery } from "../api/types";
 import { isInScope, timeOf } from "../library/actions";
-import { isCurrent, receiveArticles } from "../library/articles";
-import { loadArticles, loadedContent, prefetch } from "../library/contents";
+import { deletedIds, isCurrent, receiveArticles } from "../library/articles";
+import { loadArticles, loadedDetail, prefetch } from "../library/contents";
 import { storedArticles } from "../offline/download";
 import type { Anchor, SavedList } from "./saved";
 
@@ -78,6 +78,17 @@ export class ArticleList {
     this.isComplete.value = false;
   }
 
+  /** Takes a row out, and returns a function that puts it back. */
+  drop(id: number): () => void {
+    const index = this.ids.value.indexOf(id);
+    if (index < 0) return () => {};
+    this.ids.value = this.ids.value.toSpliced(index, 1);
+    if (this.cursorId.value === id) this.cursorId.value = this.ids.value[index] ?? this.ids.value.at(-1);
+    return () => {
+      if (!this.ids.value.includes(id)) this.ids.value = this.ids.value.toSpliced(index, 0, id);
+    };
+  }
+
   reconnect(): void {
     if (this.#isFromCopy && !this.anchor && !this.cursorId.peek()) void this.reload();
     else if (this.#isFromCopy || this.failure.peek()) {
@@ -104,7 +115,7 @@ export class ArticleList {
     const wanted = ids.filter((id) => !isCurrent(id));
     if (wanted.length === 0) return;
     loadArticles(wanted).then(() => {
-      const gone = new Set(wanted.filter((id) => loadedContent(id) === undefined));
+      const gone = new Set(wanted.filter((id) => loadedDetail(id) === undefined));
       if (gone.size > 0) this.ids.value = this.ids.value.filter((id) => !gone.has(id));
     }, ignoreApiError);
   }
@@ -163,9 +174,13 @@ export class ArticleList {
 
   #fillFromCopy(query: ListQuery, error: unknown): void {
     const direction = query.order === "oldest" ? 1 : -1;
+    const isBySaving = query.filter === "saved" || query.filter === "archived";
+    // An article that was saved offline has no time yet, and is the newest.
+    const savedAt = ({ saved_at }: Article) => (saved_at ? Date.parse(saved_at) : Number.MAX_SAFE_INTEGER);
+    const time = isBySaving ? savedAt : timeOf;
     const articles = storedArticles()
       .filter((article) => isInScope(article, query))
-      .sort((a, b) => direction * (timeOf(a) - timeOf(b) || a.id - b.id));
+      .sort((a, b) => direction * (time(a) - time(b) || a.id - b.id));
     if (articles.length === 0) {
       this.failure.value = error;
       return;
@@ -185,7 +200,8 @@ export class ArticleList {
   }
 
   #append(articles: Article[], isLast: boolean): void {
-    this.ids.value = [...new Set([...this.ids.value, ...articles.map(({ id }) => id)])];
+    const added = articles.map(({ id }) => id).filter((id) => !deletedIds.has(id));
+    this.ids.value = [...new Set([...this.ids.value, ...added])];
     this.isComplete.value = isLast;
   }
 }

@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 import { clear, createStore, delMany, get, keys, set, setMany } from "idb-keyval";
-import type { Article, Feed, Folder, ViewOptions } from "../api/types";
+import type { Article, Detail, Feed, Folder, Label, ViewOptions } from "../api/types";
 import type { Tally } from "../library/counts";
 
 /** The signed-in account's offline copy. It is a convenience: a browser that refuses it loses nothing. */
@@ -8,10 +8,13 @@ import type { Tally } from "../library/counts";
 export interface StoredLibrary {
   feeds: Feed[];
   folders: Folder[];
+  labels: Label[];
   tally: Tally;
   optionsByView: Record<string, ViewOptions>;
   articles: Article[];
 }
+
+type StoredDetail = Detail & Pick<Article, "updated_at">;
 
 const LIBRARY = "library";
 const IMAGES = "leafpost-images";
@@ -30,22 +33,21 @@ export function openCopy(): void {
 }
 
 export const readLibrary = () => get<StoredLibrary>(LIBRARY, store).catch(unavailable);
-export const readStoredContent = (id: number) => get<string>(id, store).catch(unavailable);
+export const readStoredContent = (id: number) => get<StoredDetail>(id, store).catch(unavailable);
 
 export async function writeLibrary(library: StoredLibrary): Promise<void> {
   if (isOpen) await set(LIBRARY, library, store).catch(unavailable);
 }
 
-export async function writeContents(contents: Map<number, string>): Promise<void> {
+export async function writeContents(contents: Iterable<[number, StoredDetail]>): Promise<void> {
   if (isOpen) await setMany([...contents], store).catch(unavailable);
 }
 
-/** Drops the text of all but these articles, and returns those among them that are stored. */
-export async function keepOnlyContents(wanted: Set<number>): Promise<Set<number>> {
+/** Drops the text of all but these articles. */
+export async function keepOnlyContents(wanted: Set<number>): Promise<void> {
   const ids = ((await keys(store).catch(unavailable)) ?? []).filter((key) => typeof key === "number");
   const unwanted = ids.filter((id) => !wanted.has(id));
   await delMany(unwanted, store).catch(unavailable);
-  return new Set(ids.filter((id) => wanted.has(id)));
 }
 
 /** Makes the image cache hold these addresses and no others. The service worker answers from it. */

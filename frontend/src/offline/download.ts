@@ -4,10 +4,12 @@ import { ignoreApiError } from "../api/errors";
 import type { Article, ListQuery } from "../api/types";
 import { exclusively } from "../lib/locks";
 import { beforeLeaving, coalesced } from "../lib/timing";
+import { isWaiting } from "../library/actions";
 import { articleOf, receiveArticles } from "../library/articles";
 import { fetchArticles } from "../library/contents";
 import { tally } from "../library/counts";
 import { feeds, feedsById, folders } from "../library/feeds";
+import { labels } from "../library/labels";
 import { optionsByView } from "../preferences/modules";
 import {
   keepOnlyContents,
@@ -21,18 +23,22 @@ import {
 } from "./copy";
 
 const KEPT: ListQuery[] = [
+  { filter: "saved", per_page: 100 },
   { filter: "unread", per_page: 100 },
   { filter: "favorites", per_page: 25 },
 ];
 const ARTICLES_A_REQUEST = 25;
-const IMAGES_AN_ARTICLE = 12;
+const IMAGES_AN_ARTICLE = { saved: 60, other: 12 };
 const FIRST_DOWNLOAD_MS = 1500;
+const SAVED_DOWNLOAD_MS = 3000;
 const LATER_DOWNLOADS_MS = 20_000;
 
 export const storedArticles = () => (storedIds.value ?? []).flatMap((id) => articleOf(id) ?? []);
 
 const refreshCopy = () => exclusively("offline-copy", download).catch(ignoreApiError);
 export const refreshCopySoon = coalesced(refreshCopy, LATER_DOWNLOADS_MS);
+/** Someone who saves a page may be about to lose the connection. */
+export const refreshCopyForSaved = coalesced(refreshCopy, SAVED_DOWNLOAD_MS);
 
 async function download(): Promise<void> {
   const fetchedAt = performance.now();
@@ -43,8 +49,12 @@ async function download(): Promise<void> {
   receiveArticles(articles, fetchedAt);
 
   const wanted = new Set(articles.map(({ id }) => id));
-  const stored = await keepOnlyContents(wanted);
-  const missing = [...wanted].filter((id) => !stored.has(id));
+  await keepOnlyContents(wanted);
+  const stored = await Promise.all(articles.map(({ id }) => readStoredContent(id)));
+  const outdated = articles.filter(
+    (article, index) => stored[index]?.updated_at !== article.updated_at || !stored[index]?.content,
+  );
+  const missing = [...new Set(outdated.map(({ id }) => id))];
   while (missing.length > 0) await writeContents(await fetchArticles(missing.splice(0, ARTICLES_A_REQUEST)));
   storedIds.value = [...wanted];
   saveLibrary.flush();
@@ -55,10 +65,11 @@ async function download(): Promise<void> {
 
 async function imagesOf(article: Article): Promise<string[]> {
   const template = document.createElement("template");
-  template.innerHTML = (await readStoredContent(article.id)) ?? "";
+  template.innerHTML = (await readStoredContent(article.id))?.content ?? "";
   const inText = [...template.content.querySelectorAll("img")].map((image) => image.getAttribute("src"));
   const feed = article.feed && feedsById.peek().get(article.feed.id);
-  return [feed?.icon_url, article.image_url, ...inText.slice(0, IMAGES_AN_ARTICLE)].filter(
+  const most = IMAGES_AN_ARTICLE[isWaiting(article) ? "saved" : "other"];
+  return [feed?.icon_url, article.image_url, ...inText.slice(0, most)].filter(
     (address): address is string => address?.startsWith("/api/") === true,
   );
 }
@@ -66,6 +77,7 @@ async function imagesOf(article: Article): Promise<string[]> {
 const library = () => ({
   feeds: feeds.value,
   folders: folders.value,
+  labels: labels.value,
   tally: tally.value,
   optionsByView: optionsByView.value,
   articles: storedArticles(),
@@ -95,6 +107,7 @@ export async function restoreLibrary(): Promise<boolean> {
   batch(() => {
     feeds.value = stored.feeds;
     folders.value = stored.folders;
+    labels.value = stored.labels;
     tally.value = stored.tally;
     optionsByView.value = stored.optionsByView;
     receiveArticles(stored.articles, -1);

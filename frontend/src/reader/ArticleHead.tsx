@@ -1,14 +1,20 @@
+import { Download, FileText } from "lucide-preact";
 import type { Article } from "../api/types";
 import { t } from "../i18n";
 import { formatMoment } from "../i18n/format";
+import { LabelChips } from "../labels/LabelChips";
+import { showLabelPicker } from "../labels/menus";
 import { NEW_TAB } from "../lib/addresses";
 import { audioOf, borrowedLength, headlineOf } from "../library/articles";
 import { Source, sourceOf } from "../library/Source";
+import { textSwitchOf } from "../saving/pages";
+import { fileUrlOf } from "./ArticleText";
 
 const LONG_TITLE = 110;
 
 export function ArticleHead({ article }: { article: Article }) {
-  const { title, url, author } = article;
+  const { url, author } = article;
+  const title = article.feed ? article.title : headlineOf(article);
   const source = sourceOf(article);
   const time = article.published_at ?? article.discovered_at;
   return (
@@ -16,8 +22,12 @@ export function ArticleHead({ article }: { article: Article }) {
       <a class="article-source" href={"id" in source ? `/feed/${source.id}` : undefined}>
         <Source article={article} />
       </a>
-      {title && !borrowedLength(article) ? (
-        <h1 dir="auto" lang={article.language ?? undefined} data-long={title.length > LONG_TITLE}>
+      {title && !(article.feed && borrowedLength(article)) ? (
+        <h1
+          dir="auto"
+          lang={article.language ?? undefined}
+          data-long={title.length > LONG_TITLE || title === url}
+        >
           {url ? (
             <a href={url} {...NEW_TAB}>
               {title}
@@ -36,6 +46,32 @@ export function ArticleHead({ article }: { article: Article }) {
           <span>{t().reader.minutes(article.reading_minutes)}</span>
         )}
       </p>
+      <Extras article={article} />
     </header>
+  );
+}
+
+function Extras({ article }: { article: Article }) {
+  const textSwitch = textSwitchOf(article);
+  return (
+    <div class="article-extras">
+      {article.labels.length > 0 && (
+        <button type="button" title={t().labels.title} onClick={() => showLabelPicker(article.id)}>
+          <LabelChips names={article.labels} />
+        </button>
+      )}
+      {textSwitch && (
+        <button type="button" onClick={textSwitch.run}>
+          <FileText />
+          {textSwitch.label}
+        </button>
+      )}
+      {article.kind === "pdf" && (
+        <a href={fileUrlOf(article)} download>
+          <Download />
+          {t().saving.downloadPdf}
+        </a>
+      )}
+    </div>
   );
 }

@@ -5,19 +5,19 @@ import { hasCode } from "../api/errors";
 import type { Article } from "../api/types";
 import { t } from "../i18n";
 import { hostOf, NEW_TAB } from "../lib/addresses";
-import { articleOf, audioOf, headlineOf } from "../library/articles";
-import { loadContent, loadedContent, prefetch } from "../library/contents";
+import { articleOf, audioOf, expiredAt, headlineOf } from "../library/articles";
+import { loadContent, loadedDetail, prefetch } from "../library/contents";
 import { mark } from "../library/marks";
 import { Source } from "../library/Source";
 import type { ArticleList } from "../list/article-list";
 import { neighbourOf, openArticle } from "../list/current";
+import { PageStatus } from "../saving/PageStatus";
 import { useLoaded } from "../ui/hooks";
 import { Failure, Placeholder, Skeleton } from "../ui/Placeholder";
 import { ArticleHead } from "./ArticleHead";
+import { ArticleText } from "./ArticleText";
 import { Attachments, Episode } from "./Enclosures";
-import { Prose } from "./Prose";
 import { followPosition } from "./position";
-import { leadImage } from "./prepare";
 import { Toolbar } from "./Toolbar";
 
 export function Reader({ id, list }: { id: number; list: ArticleList }) {
@@ -37,8 +37,10 @@ export function Reader({ id, list }: { id: number; list: ArticleList }) {
 
 function Sheet({ id, list }: { id: number; list: ArticleList }) {
   const scroller = useRef<HTMLDivElement>(null);
-  const { value, error, reload } = useLoaded(() => loadContent(id));
-  const content = value ?? loadedContent(id);
+  const detail = loadedDetail(id);
+  // Long scrolling in the list can push an open article out of memory, and then it is loaded again.
+  const { value, error, reload } = useLoaded(() => loadContent(id), `${expiredAt.value} ${!detail}`);
+  const content = (detail ?? value)?.content;
   const article = articleOf(id);
   const isShown = article !== undefined && content !== undefined;
 
@@ -79,7 +81,8 @@ function Body({ article, content, list }: { article: Article; content: string; l
   return (
     <>
       <Episode article={article} />
-      <Prose html={leadImage(article, content) + content} language={article.language} />
+      <PageStatus article={article} />
+      <ArticleText article={article} content={content} />
       <Attachments article={article} content={content} />
       {article.url && (
         <a class="article-original" href={article.url} {...NEW_TAB}>

@@ -1,12 +1,26 @@
-import { ALargeSmall, ArrowLeft, ChevronDown, ChevronUp, ExternalLink, Link, Share, X } from "lucide-preact";
+import {
+  ALargeSmall,
+  ArrowLeft,
+  ChevronDown,
+  ChevronUp,
+  Ellipsis,
+  ExternalLink,
+  Link,
+  Share,
+  Tag,
+  X,
+} from "lucide-preact";
 import type { Article } from "../api/types";
 import { t } from "../i18n";
-import { NEW_TAB } from "../lib/addresses";
-import { isPhone } from "../lib/media";
+import { showLabelPicker } from "../labels/menus";
+import { NEW_TAB, openInNewTab } from "../lib/addresses";
+import { hasSidebar, isPhone } from "../lib/media";
 import { MarkButtons } from "../library/MarkButtons";
 import type { ArticleList } from "../list/article-list";
 import { closeArticle, moveCursor, neighbourOf } from "../list/current";
+import { articleMenu } from "../saving/menu";
 import { IconButton } from "../ui/Button";
+import { MenuButton, type MenuItem } from "../ui/Menu";
 import { showOverlayFrom } from "../ui/overlay";
 import { showToast } from "../ui/toasts";
 
@@ -44,6 +58,15 @@ export function Toolbar({ article, list }: { article?: Article; list: ArticleLis
         </div>
       )}
       {article && <MarkButtons article={article} />}
+      {article && hasSidebar.value && (
+        <IconButton
+          icon={Tag}
+          label={t().labels.title}
+          shortcut="l"
+          aria-haspopup="dialog"
+          onClick={() => showLabelPicker(article.id)}
+        />
+      )}
       <IconButton
         icon={ALargeSmall}
         label={reader.typography}
@@ -54,8 +77,7 @@ export function Toolbar({ article, list }: { article?: Article; list: ArticleLis
           ))
         }
       />
-      {url && <ShareButton url={url} title={article.title} />}
-      {url && (
+      {url && hasSidebar.value && (
         <a
           class="icon-button"
           href={url}
@@ -66,29 +88,32 @@ export function Toolbar({ article, list }: { article?: Article; list: ArticleLis
           <ExternalLink />
         </a>
       )}
+      {article && (
+        <MenuButton
+          icon={Ellipsis}
+          label={t().saving.more}
+          items={() => [url ? linkItems(url, article.title) : [], ...articleMenu(article)]}
+        />
+      )}
       {isPhone.value && next}
     </div>
   );
 }
 
-/** Browsers offer both ways only over HTTPS and on localhost. */
-function ShareButton({ url, title }: { url: string; title: string }) {
-  const { reader } = t();
-  if (isPhone.value && "share" in navigator) {
-    // It rejects when the sheet is dismissed.
-    return (
-      <IconButton
-        icon={Share}
-        label={reader.share}
-        onClick={() => navigator.share({ url, title }).catch(() => {})}
-      />
-    );
-  }
-  if (!navigator.clipboard) return null;
+function linkItems(url: string, title: string): (MenuItem | false)[] {
+  const { reader, keys } = t();
   const copy = () =>
     navigator.clipboard.writeText(url).then(
       () => showToast(reader.copied),
       () => showToast(reader.notCopied, { isFailure: true }),
     );
-  return <IconButton icon={Link} label={reader.copyLink} onClick={copy} />;
+  // It rejects when the sheet is dismissed.
+  const share = () => navigator.share({ url, title }).catch(() => {});
+  return [
+    !hasSidebar.value && { label: keys.original, icon: ExternalLink, run: () => openInNewTab(url) },
+    // Browsers offer both ways only over HTTPS and on localhost.
+    isPhone.value && "share" in navigator
+      ? { label: reader.share, icon: Share, run: share }
+      : !!navigator.clipboard && { label: reader.copyLink, icon: Link, run: copy },
+  ];
 }

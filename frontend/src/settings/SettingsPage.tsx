@@ -1,5 +1,6 @@
 import "./settings.css";
 import { t } from "../i18n";
+import { WaysIn } from "../saving/WaysIn";
 import { Page } from "../ui/Page";
 import { AccountSettings } from "./AccountSettings";
 import { AppearanceSettings } from "./AppearanceSettings";
@@ -11,6 +12,7 @@ const SECTIONS = {
   appearance: AppearanceSettings,
   account: AccountSettings,
   devices: DeviceSettings,
+  saving: WaysIn,
   transfer: TransferSettings,
 };
 const NAMES = Object.keys(SECTIONS) as (keyof typeof SECTIONS)[];

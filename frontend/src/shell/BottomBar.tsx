@@ -1,4 +1,4 @@
-import { CirclePlus, FolderOpen, Inbox, Search, Star } from "lucide-preact";
+import { Bookmark, CirclePlus, FolderOpen, Inbox, Search } from "lucide-preact";
 import { t } from "../i18n";
 import { isPhone } from "../lib/media";
 import { place } from "../lib/router";
@@ -12,7 +12,7 @@ export function BottomBar() {
   const tabs = [
     { href: "/browse", icon: FolderOpen, label: t().sidebar.label },
     { href: "/unread", icon: Inbox, label: t().views.unread },
-    { href: "/favourites", icon: Star, label: t().views.favourites },
+    { href: "/saved", icon: Bookmark, label: t().views.saved },
     { href: "/all?q=", icon: Search, label: t().search.label },
     { href: "/add", icon: CirclePlus, label: t().add.short },
   ];

@@ -2,7 +2,7 @@ import { useEffect } from "preact/hooks";
 import { isPhone } from "../lib/media";
 import { navigate } from "../lib/router";
 import { articleOf, headlineOf } from "../library/articles";
-import { viewCount, viewName } from "../library/views";
+import { isPicked, viewCount, viewName } from "../library/views";
 import type { ArticleList } from "../list/article-list";
 import { ListPane } from "../list/ListPane";
 import type { ReadingRoute } from "../list/route";
@@ -15,11 +15,11 @@ export function Reading({ route, list }: { route: ReadingRoute; list: ArticleLis
   const { view, articleId } = route;
   const name = viewName(view);
   const article = articleId ? articleOf(articleId) : undefined;
-  const count = view.kind === "favourites" ? 0 : viewCount(view);
+  const count = isPicked(view) ? 0 : viewCount(view);
   useTitle(article ? headlineOf(article) : count > 0 ? `${name} (${count})` : name);
 
   useEffect(() => {
-    // The feed or folder has just been removed.
+    // The feed, folder or label has just been removed.
     if (name === undefined) navigate("/unread", { replace: true });
   }, [name]);
 

@@ -7,6 +7,7 @@ import { hasSidebar } from "../lib/media";
 import { navigate, place } from "../lib/router";
 import { tally } from "../library/counts";
 import { feeds } from "../library/feeds";
+import { homePath } from "../library/views";
 import { currentList } from "../list/current";
 import { readingRoute } from "../list/route";
 import { Sidebar } from "../sidebar/Sidebar";
@@ -18,6 +19,7 @@ import { Reading } from "./Reading";
 const Welcome = lazy(async () => (await import("../add/Welcome")).Welcome);
 const AddPage = lazy(async () => (await import("../add/AddPage")).AddPage);
 const ImportPage = lazy(async () => (await import("../imports/ImportPage")).ImportPage);
+const HighlightsPage = lazy(async () => (await import("../highlights/HighlightsPage")).HighlightsPage);
 const FeedsPage = lazy(async () => (await import("../feeds/FeedsPage")).FeedsPage);
 const SettingsPage = lazy(async () => (await import("../settings/SettingsPage")).SettingsPage);
 
@@ -25,13 +27,14 @@ const SettingsPage = lazy(async () => (await import("../settings/SettingsPage"))
 const PAGES: [RegExp, (part?: string) => VNode][] = [
   [/^\/(?:setup|register)?$/, () => <Home />],
   [/^\/browse$/, () => (hasSidebar.value ? <Home /> : <Browse />)],
-  [/^\/add$/, () => <AddPage />],
+  [/^\/(?:add|save)$/, () => <AddPage />],
+  [/^\/highlights$/, () => <HighlightsPage />],
   [/^\/feeds$/, () => <FeedsPage />],
   [/^\/imports\/(\d{1,15})$/, (id) => <ImportPage key={id} id={Number(id)} />],
   [/^\/settings(?:\/([a-z-]+))?$/, (section) => <SettingsPage section={section} />],
 ];
 
-const isLibraryEmpty = computed(() => feeds.value.length === 0 && tally.value.favourites === 0);
+const isLibraryEmpty = computed(() => feeds.value.length === 0 && tally.value.all === 0);
 
 export function Screen() {
   const route = readingRoute.value;
@@ -47,7 +50,7 @@ export function Screen() {
 }
 
 function Home() {
-  useLayoutEffect(() => navigate("/unread", { replace: true }), []);
+  useLayoutEffect(() => navigate(homePath(), { replace: true }), []);
   return null;
 }
 

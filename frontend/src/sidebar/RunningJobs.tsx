@@ -1,12 +1,12 @@
 import { t } from "../i18n";
 import { JobProgress } from "../imports/JobProgress";
-import { runningJobs } from "../imports/jobs";
+import { isImport, runningJobs } from "../imports/jobs";
 
 export function RunningJobs() {
   return (
     <>
       {runningJobs.value.map((job) =>
-        job.kind === "opml-import" ? (
+        isImport(job) ? (
           <a key={job.id} class="sidebar-job" href={`/imports/${job.id}`}>
             <JobProgress job={job} label={t().jobs.importing} />
           </a>

@@ -1,5 +1,5 @@
 import "./sidebar.css";
-import { FolderPlus, Keyboard, Plus, Rss, Settings } from "lucide-preact";
+import { FolderPlus, Highlighter, Keyboard, Plus, Rss, Settings } from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { showKeys } from "../commands/dialogs";
 import { showFolderDialog } from "../feeds/dialogs";
@@ -12,6 +12,7 @@ import { IconButton } from "../ui/Button";
 import { useFeedDrop } from "./drag";
 import { FeedRow } from "./FeedRow";
 import { FolderRow } from "./FolderRow";
+import { Labels } from "./Labels";
 import { RunningJobs } from "./RunningJobs";
 import { ViewLink } from "./ViewLink";
 
@@ -46,8 +47,19 @@ export function Sidebar() {
               </li>
             );
           })}
+          <li class="source">
+            <a
+              class="source-link"
+              href="/highlights"
+              aria-current={place.value.path === "/highlights" ? "page" : undefined}
+            >
+              <Highlighter />
+              <span class="source-name truncate">{t().highlights.title}</span>
+            </a>
+          </li>
         </ul>
         <Subscriptions />
+        <Labels />
       </div>
       <RunningJobs />
       <Foot />

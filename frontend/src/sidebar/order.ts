@@ -1,5 +1,6 @@
 import type { Folder } from "../api/types";
 import { feeds, feedsByFolder, sortedFolders } from "../library/feeds";
+import { labels } from "../library/labels";
 import { collectionNames, type View } from "../library/views";
 import { optionsOf } from "../preferences/modules";
 
@@ -21,5 +22,6 @@ export function viewsInOrder({ withCollapsed = false } = {}): View[] {
       ...(withCollapsed || !isCollapsed(folder) ? feedsIn(folder.id) : []),
     ]),
     ...feedsIn(null),
+    ...labels.value.map(({ id }): View => ({ kind: "label", id })),
   ];
 }

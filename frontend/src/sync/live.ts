@@ -3,13 +3,16 @@ import { api, dataOf } from "../api/client";
 import { isReachable, isSessionLost } from "../api/connection";
 import { ignoreApiError } from "../api/errors";
 import type { ServerEvents } from "../api/types";
-import { loadJobs, receiveJob, runningJobs } from "../imports/jobs";
+import { highlightsEdition } from "../highlights/store";
+import { isImport, loadJobs, receiveJob, runningJobs } from "../imports/jobs";
 import { coalesced, pause } from "../lib/timing";
-import { expireArticles, receiveMarks } from "../library/articles";
-import { loadCounts, receiveCounts } from "../library/counts";
+import { articleOf, expireArticles, isKnown, receiveMarks } from "../library/articles";
+import { reloadArticle } from "../library/contents";
+import { loadCounts, receiveCounts, tally } from "../library/counts";
 import { loadFeeds } from "../library/feeds";
+import { loadLabels } from "../library/labels";
 import { currentList } from "../list/current";
-import { refreshCopySoon } from "../offline/download";
+import { refreshCopyForSaved, refreshCopySoon } from "../offline/download";
 import { checkForUpdate } from "../offline/updates";
 import { loadModules, receiveModule } from "../preferences/modules";
 import { drain } from "./queue";
@@ -20,17 +23,21 @@ const RECONNECT_MS = 1000;
 const JOB_SILENCE_MS = 2000;
 
 const reloadFeeds = coalesced(() => loadFeeds().catch(ignoreApiError), 800);
+const reloadLabels = coalesced(() => loadLabels().catch(ignoreApiError), 200);
+const reloadHighlights = coalesced(() => highlightsEdition.value++, 1000);
 const lookForArrivals = coalesced(() => currentList.peek()?.countArrivals(), 400);
 
 function articlesChanged(): void {
   expireArticles();
+  reloadHighlights();
+  lookForArrivals();
   refreshCopySoon();
 }
 
 /** Brings everything up to date, when events may have been missed. */
 function catchUp(): void {
   void drain().then(() => {
-    Promise.all([loadFeeds(), loadCounts(), loadModules(), loadJobs()]).catch(ignoreApiError);
+    Promise.all([loadFeeds(), loadLabels(), loadCounts(), loadModules(), loadJobs()]).catch(ignoreApiError);
     articlesChanged();
     currentList.peek()?.reconnect();
   });
@@ -39,7 +46,20 @@ function catchUp(): void {
 const handlers: { [Name in keyof ServerEvents]: (data: ServerEvents[Name]) => void } = {
   ready: checkForUpdate,
   reset: catchUp,
-  counts: receiveCounts,
+  counts(counts) {
+    if (counts.saved !== tally.peek().saved && !runningJobs.peek().some(isImport)) {
+      lookForArrivals();
+      refreshCopyForSaved();
+    }
+    receiveCounts(counts);
+  },
+  "article.updated"({ id }) {
+    reloadHighlights();
+    if (!isKnown(id)) return;
+    void reloadArticle(id);
+    if (articleOf(id)?.is_saved) refreshCopyForSaved();
+  },
+  "labels.changed": reloadLabels,
   "articles.added"() {
     lookForArrivals();
     refreshCopySoon();

@@ -69,6 +69,7 @@ export function MenuButton(props: {
   icon: LucideIcon;
   label: string;
   class?: string;
+  tabIndex?: number;
   items(anchor: Element): MenuGroups;
 }) {
   const { items, ...button } = props;

@@ -5,7 +5,7 @@ import { useTitle } from "./hooks";
 interface Props {
   title: string;
   intro?: string;
-  children: ComponentChildren;
+  children?: ComponentChildren;
 }
 
 /** A screen that takes the place of the list and the reader. */

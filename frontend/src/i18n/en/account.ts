@@ -37,6 +37,7 @@ export const account = {
       appearance: "Appearance",
       account: "Account",
       devices: "Devices",
+      saving: "Saving",
       transfer: "Import/export",
     },
     licences: "Open-source licences",

@@ -1,6 +1,7 @@
 import { account } from "./account";
 import { feeds } from "./feeds";
 import { reading } from "./reading";
+import { saving } from "./saving";
 import { shell } from "./shell";
 
 /** Given the server's message, which is in English. */
@@ -10,6 +11,7 @@ export const en = {
   ...shell,
   ...reading,
   ...feeds,
+  ...saving,
   ...account,
   /** By error code. The server's own words serve, but where it says "category" for a folder. */
   errors: {

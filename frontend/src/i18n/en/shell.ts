@@ -27,7 +27,7 @@ export const shell = {
     notFoundText: "It may have been removed, or the address may be mistyped.",
     goToUnread: "Go to Unread",
   },
-  views: { unread: "Unread", favourites: "Favourites", all: "All" },
+  views: { saved: "Saved", archive: "Archive", unread: "Unread", favourites: "Favourites", all: "All" },
   sidebar: { label: "Library", empty: "The feeds you follow will appear here." },
   jobs: {
     importing: "Importing",
@@ -37,7 +37,7 @@ export const shell = {
   },
   keys: {
     title: "Keyboard shortcuts",
-    groups: { moving: "Move", reading: "Read", going: "Go to", app: "Everywhere" },
+    groups: { moving: "Move", reading: "Read", keeping: "Keep", going: "Go to", app: "Everywhere" },
     names: { space: "Space", escape: "Esc", shift: "Shift" },
     next: "Next article",
     previous: "Previous article",

@@ -38,6 +38,7 @@ export const account = {
       appearance: "Apparence",
       account: "Compte",
       devices: "Appareils",
+      saving: "Enregistrer",
       transfer: "Import/export",
     },
     licences: "Licences libres",

@@ -3,6 +3,7 @@ import { account } from "./account";
 import { errors, fieldErrors } from "./errors";
 import { feeds } from "./feeds";
 import { reading } from "./reading";
+import { saving } from "./saving";
 import { shell } from "./shell";
 
-export const fr: Messages = { ...shell, ...reading, ...feeds, ...account, errors, fieldErrors };
+export const fr: Messages = { ...shell, ...reading, ...feeds, ...saving, ...account, errors, fieldErrors };

@@ -27,7 +27,7 @@ export const shell = {
     notFoundText: "Ce contenu a peut-être été supprimé, ou l’adresse est incorrecte.",
     goToUnread: "Voir les non lus",
   },
-  views: { unread: "Non lus", favourites: "Favoris", all: "Tout" },
+  views: { saved: "À lire", archive: "Archives", unread: "Non lus", favourites: "Favoris", all: "Tout" },
   sidebar: { label: "Bibliothèque", empty: "Les flux que vous suivez apparaîtront ici." },
   jobs: {
     importing: "Import en cours",
@@ -37,7 +37,13 @@ export const shell = {
   },
   keys: {
     title: "Raccourcis clavier",
-    groups: { moving: "Se déplacer", reading: "Lire", going: "Aller à", app: "Partout" },
+    groups: {
+      moving: "Se déplacer",
+      reading: "Lire",
+      keeping: "Conserver",
+      going: "Aller à",
+      app: "Partout",
+    },
     names: { space: "Espace", escape: "Échap", shift: "Maj" },
     next: "Article suivant",
     previous: "Article précédent",

@@ -1,1 +1,0 @@
-import{Pt as e,U as t,f as n}from"./index-Djld89uI.js";var r=8;function i(i){return t(n,{type:`password`,autocomplete:`new-password`,hint:e().account.passwordHint(r),minLength:r,required:!0,...i})}export{i as t};

@@ -6,6 +6,20 @@ from functools import cached_property
 from tests.support.client import PASSWORD
 
 STATE = "user/-/state/com.google/"
+LABEL = "user/-/label/"
+
+
+def reader_token_of(web, password=PASSWORD, mount=""):
+    answer = web.post(
+        f"{mount}/accounts/ClientLogin", data={"Email": web.user["username"], "Passwd": password}
+    )
+    return dict(line.split("=") for line in answer.text.split())["Auth"]
+
+
+def fever_key_of(web, password=None):
+    """Of a new app password, unless one is given."""
+    password = password or web.data("/api/keys", "POST", {"kind": "app-password", "name": "Phone"})["secret"]
+    return hashlib.md5(f"{web.user['username']}:{password}".encode()).hexdigest()
 
 
 class Apps:
@@ -25,15 +39,28 @@ class Apps:
     @cached_property
     def reader(self):
         """Its paths are those under /reader/api/0/."""
-        answer = self._client("").post(
-            "/accounts/ClientLogin", data={"Email": self.username, "Passwd": PASSWORD}
-        )
-        token = dict(line.split("=") for line in answer.text.split())["Auth"]
-        return self._client("/reader/api/0", Authorization=f"GoogleLogin auth={token}")
+        return self.reader_at("")
+
+    def reader_at(self, mount, password=PASSWORD):
+        token = reader_token_of(self.web, password, mount)
+        return self._client(f"{mount}/reader/api/0", Authorization=f"GoogleLogin auth={token}")
+
+    def ids(self, **params):
+        """One page of Google Reader's ids."""
+        answer = self.reader.get("/stream/items/ids", params={"n": 1_000, **params})
+        return [int(ref["id"]) for ref in answer.raise_for_status().json()["itemRefs"]]
+
+    def titles(self, **params):
+        answer = self.reader.get("/stream/contents", params=params)
+        return [item["title"] for item in answer.raise_for_status().json()["items"]]
+
+    def write(self, route, **form):
+        answer = self.reader.post(f"/{route}", data=form)
+        assert (answer.status_code, answer.text) == (200, "OK")
 
     @cached_property
     def fever_key(self):
-        return hashlib.md5(f"{self.username}:{self.new_key()['secret']}".encode()).hexdigest()
+        return fever_key_of(self.web)
 
     @cached_property
     def _fever(self):

@@ -60,6 +60,9 @@ _OWN_LABEL = select(labels.c.id).where(
 _HAS_LABEL = links.c.id.in_(
     select(link_labels.c.link_id).where(link_labels.c.label_id == bindparam("label_id"))
 )
+IS_UNFOLLOWED = links.c.subscription_id.in_(
+    select(subscriptions.c.id).where(subscriptions.c.user_id == bindparam("user_id"), ~_IS_LIVE)
+)
 NEWEST_ID = select(func.coalesce(func.max(links.c.id), 0)).where(links.c.user_id == bindparam("user_id"))
 
 
@@ -72,11 +75,14 @@ class Shape(NamedTuple):
     has_after_id: bool
     has_age: bool
     has_label: bool
+    has_arrival: bool
+    is_unfollowed: bool
 
     @property
     def is_counted(self) -> bool:
         """Whether the subscriptions' counters give its total."""
-        return self.filter in COUNTED and not (self.has_after_id or self.has_age or self.has_label)
+        narrowings = (self.has_after_id, self.has_age, self.has_label, self.has_arrival, self.is_unfollowed)
+        return self.filter in COUNTED and not any(narrowings)
 
     @property
     def sort_at(self) -> ColumnElement[int]:
@@ -119,10 +125,12 @@ def resolve(connection: Connection, user_id: int, selection: Selection) -> Resol
         Shape(
             selection.filter,
             place,
-            *(
-                bound is not None
-                for bound in (selection.max_id, selection.after_id, selection.older_than, selection.label_id)
-            ),
+            has_max_id=selection.max_id is not None,
+            has_after_id=selection.after_id is not None,
+            has_age=selection.older_than is not None,
+            has_label=selection.label_id is not None,
+            has_arrival=selection.arrived_until is not None,
+            is_unfollowed=selection.is_unfollowed,
         ),
         {
             "user_id": user_id,
@@ -132,6 +140,7 @@ def resolve(connection: Connection, user_id: int, selection: Selection) -> Resol
             "arrived_after": selection.after_id,
             "older_than": selection.older_than,
             "label_id": selection.label_id,
+            "arrived_until": selection.arrived_until,
         },
     )
 
@@ -156,6 +165,10 @@ def of_links(shape: Shape, *, by_user: bool = True) -> ColumnElement[bool]:
         conditions.append(links.c.sort_at < bindparam("older_than"))
     if shape.has_label:
         conditions.append(_HAS_LABEL)
+    if shape.has_arrival:
+        conditions.append(links.c.created_at <= bindparam("arrived_until"))
+    if shape.is_unfollowed:
+        conditions.append(IS_UNFOLLOWED)
     return and_(*conditions)
 
 

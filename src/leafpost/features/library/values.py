@@ -62,6 +62,15 @@ class Article(Struct):
     feed: FeedRef | None
 
 
+class Particulars(Struct):
+    """What `Article` rounds off or leaves out."""
+
+    listed_at: datetime
+    """The date by which lists are sorted."""
+    reading_minutes: float
+    feed_icon_hash: str | None
+
+
 class Highlight(Struct):
     id: int
     article_id: int
@@ -100,6 +109,9 @@ class Selection(Struct, frozen=True):
     after_id: int | None = None
     older_than: int | None = None
     label_id: int | None = None
+    arrived_until: int | None = None
+    is_unfollowed: bool = False
+    """Saved by hand, or kept from a feed that was left."""
 
 
 class Paging(Struct, frozen=True):

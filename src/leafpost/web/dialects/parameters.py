@@ -26,8 +26,11 @@ class Parameters:
     def __iter__(self) -> Iterator[str]:
         return iter(self._values)
 
-    def all(self, name: str) -> list[str]:
-        return self._values.get(name, [])
+    def all(self, name: str, most: int = _MOST_FIELDS) -> list[str]:
+        values = self._values.get(name, [])
+        if len(values) > most:
+            raise MalformedError(f"{name} may be given at most {most:,} times.")
+        return values
 
     def text(self, name: str) -> str:
         """The last value, which is the body's if both have one."""
@@ -73,7 +76,7 @@ async def parameters_of(visit: Visit, limit: int = REQUEST_BYTES) -> Parameters:
 
 
 async def body_of(visit: Visit, limit: int) -> bytes:
-    """It can be read once. Dialects read it themselves, because the body may be what signs the request in."""
+    """Dialects read it themselves, because the body may be what signs the request in."""
     body, has_more = bytearray(), True
     while has_more:
         message = await visit.receive()
@@ -83,7 +86,14 @@ async def body_of(visit: Visit, limit: int) -> bytes:
         has_more = message.get("more_body", False)
         if len(body) > limit:
             raise TooLargeError(f"This request may be at most {in_words(limit)}.")
-    return bytes(body)
+    whole = bytes(body)
+
+    async def replay() -> dict[str, object]:
+        return {"type": "http.request", "body": whole}
+
+    # A second reader would otherwise wait for ever.
+    visit.receive = replay
+    return whole
 
 
 def _pairs(encoded: bytes) -> list[tuple[str, str]]:

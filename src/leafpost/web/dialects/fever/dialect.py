@@ -14,8 +14,6 @@ from leafpost.web.errors import headers_of, status_of
 from leafpost.web.request import Request
 from leafpost.web.visit import Visit
 
-_VERSION = {"api_version": 3}
-
 
 class Fever(Dialect):
     prefixes = ("/fever/", "/api/fever.php/")
@@ -36,7 +34,7 @@ class Fever(Dialect):
             given = await parameters_of(request.visit)
             changed = await mark(self._features, request.user_id, given)
             parts = await Parts(self._features, self._pictures, request.visit, given).asked_for(also=changed)
-            return {**_VERSION, "auth": 1, "last_refreshed_on_time": int(time.time()), **parts}
+            return _head(is_signed_in=True) | parts
 
         return [fever]
 
@@ -48,7 +46,12 @@ class Fever(Dialect):
         """Fever knows no status but 200. A passing failure keeps its own, so that the app tries again."""
         status = status_of(error)
         if status == 401:
-            return Response({**_VERSION, "auth": 0}, status_code=200, media_type="application/json")
-        body = {**_VERSION, "auth": int(visit.caller is not None), "error": error.message}
+            return Response(_head(is_signed_in=False), status_code=200, media_type="application/json")
+        body = _head(visit.caller is not None) | {"error": error.message}
         status = status if status == 429 or status >= 500 else 200
         return Response(body, status_code=status, headers=headers_of(error), media_type="application/json")
+
+
+def _head(is_signed_in: bool) -> dict[str, Any]:
+    head = {"api_version": 3, "auth": int(is_signed_in)}
+    return head | {"last_refreshed_on_time": int(time.time())} if is_signed_in else head

@@ -1,16 +1,11 @@
 """The one write that a Fever request may carry."""
 
-from contextlib import suppress
-
-from leafpost.domain.errors import NotFoundError
 from leafpost.features.catalogue import Features
 from leafpost.features.library.marks import Marks
-from leafpost.features.library.values import Selection
 from leafpost.features.saving.changes import Change
 from leafpost.web.dialects import unfollowed
-from leafpost.web.dialects.fever.parts import UNFILED_ID, ids_in
+from leafpost.web.dialects.fever.parts import group_of, ids_in
 from leafpost.web.dialects.parameters import Parameters
-from leafpost.web.request import LARGEST_ID
 
 # To Fever, saved means starred.
 _MARKS = {
@@ -30,17 +25,8 @@ async def mark(features: Features, user_id: int, given: Parameters) -> str | Non
     if what not in ("feed", "group"):
         return None
     key, until = given.number("id"), given.number("before") or None
-    # ReadYou also sends "unread" for feeds and groups, which means nothing. Group -1 is Fever's Sparks.
-    if state == "read" and key is not None and 0 <= key <= LARGEST_ID:
-        if what == "feed" and key == unfollowed.FEED_ID:
-            await unfollowed.mark_read(features, user_id, until)
-        else:
-            selection = Selection(
-                feed_id=key if what == "feed" else None,
-                category_id=key if what == "group" and key not in (0, UNFILED_ID) else None,
-                is_uncategorized=what == "group" and key == UNFILED_ID,
-                max_id=await features.syncing.last_arrival(user_id, until),
-            )
-            with suppress(NotFoundError):
-                await features.mark_all.mark_read(user_id, selection)
+    # ReadYou also sends "unread" for feeds and groups, which means nothing.
+    if state == "read" and key is not None:
+        group = unfollowed.group_of(key) if what == "feed" else group_of(key)
+        await features.syncing.mark_read(user_id, group, until)
     return "unread_item_ids"

@@ -4,6 +4,7 @@ import base64
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+from leafpost.domain.errors import MalformedError
 from leafpost.features.catalogue import Features
 from leafpost.features.library.syncing import Criteria, Place, State
 from leafpost.web.dialects import unfollowed
@@ -20,8 +21,16 @@ _ITEMS, _MOST_PLACES = 50, 500
 
 
 def ids_in(given: Parameters, name: str) -> list[int]:
-    ids = [whole_number(text.strip(), name) for text in given.text(name).split(",") if text.strip()]
-    return [key for key in ids if 0 < key <= LARGEST_ID]
+    return [key for key in _numbers_in(given, name) if 0 < key <= LARGEST_ID]
+
+
+def group_of(group_id: int) -> State | Place:
+    """Group 0 is everything. Group -1, Fever's Sparks, holds nothing, like any unknown one."""
+    return Place("category", None if group_id == UNFILED_ID else group_id) if group_id else "everything"
+
+
+def _numbers_in(given: Parameters, name: str) -> list[int]:
+    return [whole_number(text.strip(), name) for text in given.text(name).split(",") if text.strip()]
 
 
 class Parts:
@@ -94,16 +103,15 @@ class Parts:
         if "with_ids" in given:
             ids = ids_in(given, "with_ids")[:_ITEMS]
         else:
-            places = [Place("feed", key) for key in ids_in(given, "feed_ids")]
-            places += [
-                Place("category", None if key == UNFILED_ID else key) for key in ids_in(given, "group_ids")
+            places = [
+                *map(unfollowed.group_of, _numbers_in(given, "feed_ids")),
+                *map(group_of, _numbers_in(given, "group_ids")),
             ]
-            criteria = Criteria(
-                within_any=tuple(places[:_MOST_PLACES]),
-                above_id=given.number("since_id"),
-                below_id=given.number("max_id") or None,
-            )
-            is_rising = given.number("max_id") is None or "since_id" in given
+            if len(places) > _MOST_PLACES:
+                raise MalformedError(f"feed_ids and group_ids may hold at most {_MOST_PLACES} ids.")
+            since_id, max_id = given.number("since_id"), given.number("max_id")
+            criteria = Criteria(within_any=tuple(places), above_id=since_id, below_id=max_id or None)
+            is_rising = bool(since_id) or max_id is None
             ids = await features.syncing.ids(self._user_id, criteria, is_rising=is_rising, limit=_ITEMS)
         items = [
             {

@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 from litestar import Response, get, route
@@ -20,6 +21,7 @@ from leafpost.web.visit import Visit
 _LOGINS = [f"{mount}/accounts/ClientLogin" for mount in MOUNTS]
 # Miniflux's spelling, which Capy Reader reads, and FreshRSS's.
 _BAD_TOKEN = {"X-Reader-Google-Bad-Token": "true", "Google-Bad-Token": "true"}
+_SLASHES_AFTER_MOUNT = re.compile(rf"^{re.escape(MOUNTS[1])}//+")
 
 
 class GoogleReader(Dialect):
@@ -42,6 +44,10 @@ class GoogleReader(Dialect):
             *tag_routes(features),
         ]
 
+    def route_path(self, path: str) -> str:
+        """People end the address with a slash, and apps add their own."""
+        return _SLASHES_AFTER_MOUNT.sub(f"{MOUNTS[1]}/", path)
+
     async def identify(self, visit: Visit) -> None:
         """With a good header T is ignored: FeedMe sends it empty, and Reeder sends "x"."""
         if token := await _token_of(visit):
@@ -50,7 +56,7 @@ class GoogleReader(Dialect):
     def render_error(self, error: LeafpostError, visit: Visit) -> Response[Any]:
         status, text, headers = status_of(error), error.message, headers_of(error)
         if isinstance(error, InvalidCredentialsError):
-            text, headers = "Error=BadAuthentication\n", {}
+            text, headers = "Error=BadAuthentication", {}
         elif status == 401:
             text, headers = "Unauthorized", _BAD_TOKEN
         elif status in (409, 422, 502):

@@ -1,31 +1,25 @@
 """Marks and labels on items."""
 
-from contextlib import suppress
-
 from litestar import post
 
-from leafpost.domain.errors import NotFoundError
+from leafpost.domain.errors import MalformedError
 from leafpost.features.catalogue import Features
 from leafpost.features.library.marks import Marks
-from leafpost.features.library.syncing import Place
-from leafpost.features.library.values import Filter, Selection
 from leafpost.features.saving.changes import Change
 from leafpost.web.dialect import Routes
-from leafpost.web.dialects import unfollowed
 from leafpost.web.dialects.greader.names import READ, STARRED, STATE, canonical, item_ids, label_name, paths
 from leafpost.web.dialects.greader.streams import Streams
 from leafpost.web.dialects.parameters import parameters_of
 from leafpost.web.request import Request
 
-_MOST_LABELS = 100
-_MARKABLE: dict[object, Filter] = {"everything": "all", "unread": "all", "favorites": "favorites"}
+_MOST_TAGS = 100
 
 
 def marking_routes(features: Features) -> Routes:
     @post(paths("edit-tag"), status_code=200, include_in_schema=False)
     async def edit_tags(request: Request) -> str:
         given = await parameters_of(request.visit)
-        added, removed = ([canonical(tag) for tag in given.all(name)] for name in ("a", "r"))
+        added, removed = ([canonical(tag) for tag in given.all(name, _MOST_TAGS)] for name in ("a", "r"))
 
         def mark(state: str) -> bool | None:
             return True if state in added else False if state in removed else None
@@ -42,29 +36,17 @@ def marking_routes(features: Features) -> Routes:
     @post(paths("mark-all-as-read"), status_code=200, include_in_schema=False)
     async def mark_stream_read(request: Request) -> str:
         given, user_id = await parameters_of(request.visit), request.user_id
-        until = _seconds(given.number("ts"))
+        if not given.text("s"):
+            raise MalformedError("s must name the stream to mark.")
         group = await Streams(features, user_id).resolve(given.text("s"))
-        if group == "unfollowed":
-            await unfollowed.mark_read(features, user_id, until)
-        elif isinstance(group, Place) or group in _MARKABLE:
-            place = {f"{group.kind}_id": group.id} if isinstance(group, Place) else {}
-            selection = Selection(
-                _MARKABLE.get(group, "all"),
-                feed_id=place.get("feed_id"),
-                category_id=place.get("category_id"),
-                label_id=place.get("label_id"),
-                max_id=await features.syncing.last_arrival(user_id, until),
-            )
-            # An app may have queued this before the feed was left, and would retry it for ever.
-            with suppress(NotFoundError):
-                await features.mark_all.mark_read(user_id, selection)
+        await features.syncing.mark_read(user_id, group, _seconds(given.number("ts")))
         return "OK"
 
     return [edit_tags, mark_stream_read]
 
 
 def _labels(tags: list[str]) -> list[str]:
-    return [name for tag in tags if (name := label_name(tag))][:_MOST_LABELS]
+    return [name for tag in tags if (name := label_name(tag))]
 
 
 def _seconds(stamp: int | None) -> int | None:

@@ -12,8 +12,8 @@ READING_LIST, READ, STARRED = STATE + "reading-list", STATE + "read", STATE + "s
 LABEL = "user/-/label/"
 
 _ITEM = "tag:google.com,2005:reader/item/"
-_HEX = re.compile(r"[0-9a-fA-F]{1,16}")
-_DECIMAL = re.compile(r"-?[0-9]{1,20}")
+_HEX = re.compile(r"[0-9a-fA-F]+")
+_DECIMAL = re.compile(r"-?[0-9]{1,100}")
 _OF_ANY_USER = re.compile(r"^/?user/[^/]*/")
 
 

@@ -1,6 +1,9 @@
 """From the name of a stream to what it holds."""
 
+import re
+
 from leafpost.domain.errors import MalformedError
+from leafpost.domain.limits import NAME_CHARACTERS
 from leafpost.domain.names import folded
 from leafpost.features.catalogue import Features
 from leafpost.features.library.syncing import Criteria, Place, State
@@ -15,51 +18,58 @@ _STATES: dict[str, State] = {
     "unread": "unread",
     "kept-unread": "unread",
 }
-_MOST_FILTERS, _LONGEST_NAME = 50, 3_000
+_MOST_FILTERS = 50
+_NUMBERED_FEED = re.compile(r"feed/([0-9]{1,18})")
 
 
 class Streams:
+    """For one request, which may name many: each of the user's lists is read once."""
+
     def __init__(self, features: Features, user_id: int) -> None:
         self._features = features
         self._user_id = user_id
+        self._feeds: dict[str, int] | None = None
+        self._tags: dict[str, Place] | None = None
 
     async def resolve(self, stream: str) -> State | Place:
         """A feed or a label that does not exist holds nothing."""
-        stream = canonical(stream[:_LONGEST_NAME])
+        stream = canonical(stream)
         if stream in ("", "reading-list"):
             return "everything"
-        if stream.startswith(STATE):
+        if stream.startswith("user/-/state/"):
             return _STATES.get(stream.removeprefix(STATE), "nothing")
         if stream.startswith("feed/"):
             feed_id = await self.feed_id(stream)
-            return (
-                "unfollowed"
-                if feed_id == unfollowed.FEED_ID
-                else Place("feed", feed_id)
-                if feed_id
-                else "nothing"
-            )
+            return unfollowed.group_of(feed_id) if feed_id else "nothing"
         if (name := label_name(stream)) is not None:
-            return await self._named(name) or "nothing"
-        if stream.startswith("user/-/state/"):
-            return "nothing"
+            return await self.tag(name) or "nothing"
         raise MalformedError("This is not the name of a stream.")
 
     async def feed_id(self, stream: str) -> int | None:
-        name = stream.removeprefix("feed/")
-        if name.isascii() and name.isdigit():
-            return int(name) if len(name) < 19 else None
-        feeds = await self._features.subscriptions.of_user(self._user_id)
-        return next((feed.id for feed in feeds if feed.feed_url == name), None)
+        if numbered := _NUMBERED_FEED.fullmatch(stream):
+            return int(numbered[1])
+        if self._feeds is None:
+            feeds = await self._features.subscriptions.of_user(self._user_id)
+            self._feeds = {feed.feed_url: feed.id for feed in feeds}
+        return self._feeds.get(stream.removeprefix("feed/"))
+
+    async def tag(self, name: str) -> Place | None:
+        """Folders and labels share one namespace. The exact spelling wins, and then the folder."""
+        if self._tags is None:
+            labels = await self._features.labels.of_user(self._user_id)
+            folders = await self._features.categories.of_user(self._user_id)
+            exact = {label.name: Place("label", label.id) for label in labels}
+            exact |= {folder.name: Place("category", folder.id) for folder in folders}
+            self._tags = {_loosely(name): place for name, place in exact.items()} | exact
+        return self._tags.get(name) or self._tags.get(_loosely(name))
 
     async def criteria(self, stream: str, given: Parameters) -> Criteria:
-        within = tuple(
-            [await self.resolve(name) for name in (stream, *given.all("it")[:_MOST_FILTERS]) if name]
-        )
-        without = tuple([await self.resolve(name) for name in given.all("xt")[:_MOST_FILTERS] if name])
+        within = tuple([await self.resolve(name) for name in (stream, *given.all("it", _MOST_FILTERS))])
+        without = tuple([await self.resolve(name) for name in given.all("xt", _MOST_FILTERS) if name])
         if "read" in without:  # The same, spelled so that an index serves it.
             within, without = (*within, "unread"), tuple(group for group in without if group != "read")
-        since, cursor, is_rising = given.number("ot") or None, given.number("c"), given.text("r") == "o"
+        since, cursor = given.number("ot") or None, given.number("c") or None
+        is_rising = given.text("r") == "o"
         # ReadYou learns that an item was read elsewhere only from this list.
         is_by_marking = "read" in within
         return Criteria(
@@ -72,13 +82,7 @@ class Streams:
             arrived_until=given.number("nt") or None,
         )
 
-    async def _named(self, name: str) -> Place | None:
-        """Folders and labels share one namespace, and the folder wins."""
-        wanted = folded(" ".join(name.split()))
-        for category in await self._features.categories.of_user(self._user_id):
-            if folded(category.name) == wanted:
-                return Place("category", category.id)
-        for label in await self._features.labels.of_user(self._user_id):
-            if folded(label.name) == wanted:
-                return Place("label", label.id)
-        return None
+
+def _loosely(name: str) -> str:
+    # Cut first: normalising a long run of accents takes quadratic time.
+    return folded(" ".join(name.split())[: 8 * NAME_CHARACTERS])

@@ -20,6 +20,8 @@ from leafpost.web.dialects.pictures import Pictures
 from leafpost.web.request import Request
 
 _WRITE: dict[str, Any] = {"status_code": 200, "include_in_schema": False}
+# Each is fetched while the app waits.
+_MOST_NEW_FEEDS = 100
 
 
 def subscription_routes(features: Features, pictures: Pictures) -> Routes:
@@ -64,21 +66,31 @@ def subscription_routes(features: Features, pictures: Pictures) -> Routes:
     @post(paths("subscription/edit"), **_WRITE)
     async def edit_subscriptions(request: Request) -> str:
         given, user_id = await parameters_of(request.visit), request.user_id
-        action, names = given.text("ac"), [name for name in given.all("s") if name]
+        action, streams = given.text("ac"), Streams(features, user_id)
         if action not in ("subscribe", "unsubscribe", "edit"):
             raise MalformedError("ac must be subscribe, unsubscribe or edit.")
+        folder = label_name(given.text("a"))
+        edit = Edit(name=given.text("t").strip() or UNSET)
+        await features.editing.check(user_id, edit)
+        # ReadYou makes an empty folder with "a" alone.
+        if not any(given.all("s")) and not (action == "edit" and folder):
+            raise MalformedError("s must name a feed.")
         if action == "subscribe":
-            ids = [await features.subscribing.follow(user_id, name.removeprefix("feed/")) for name in names]
+            ids = [
+                await streams.feed_id(name)
+                or await features.subscribing.follow(user_id, name.removeprefix("feed/"))
+                for name in given.all("s", _MOST_NEW_FEEDS)
+                if name
+            ]
         else:
-            ids = [key for name in names if (key := await Streams(features, user_id).feed_id(name))]
+            ids = [key for name in given.all("s") if (key := await streams.feed_id(name))]
         with suppress(FeedNotFoundError):  # Already gone, or the made-up feed.
             if action == "unsubscribe":
                 await features.editing.unsubscribe(user_id, ids)
                 return "OK"
-            folder = label_name(given.text("a"))
-            category_id = await features.categories.named(user_id, folder) if folder else UNSET
-            edit = Edit(name=given.text("t").strip() or UNSET, category_id=category_id)
-            if not folder and label_name(given.text("r")):
+            if folder:
+                edit.category_id = await features.categories.named(user_id, folder)
+            elif label_name(given.text("r")):
                 edit.category_id = None
             await features.editing.edit(user_id, ids, edit)
         return "OK"

@@ -146,6 +146,17 @@ def test_managing(device, account, site, audit):
         audit(page, path)
 
 
+def test_apps(device, audit):
+    page = device.open("/settings/apps")
+    page.get_by_label("Token name").fill("Backup script")
+    audit(page, "apps")
+    page.get_by_label("App", exact=True).select_option(label="KOReader")
+    button(page, "Create app password").click()
+    button(page, "Create token").click()
+    expect(page.get_by_text("Never used")).to_have_count(2)
+    audit(page, "new keys")
+
+
 def test_saving(device, account, site, audit):
     device.expect_failed_requests("422.*feed-discovery")
     site["/page"], site["/paper"] = web_page("Lichen", "Red. Green. Blue. Pink. Purple."), pdf("A paper")

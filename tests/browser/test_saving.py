@@ -231,3 +231,18 @@ def test_pulling_from_a_miniflux_server(desktop, site, other_site):
     expect(page.locator(".totals div")).to_have_text(["Articles1", "Feeds1", "Not added0"])
     page.get_by_role("link", name="Start reading").click()
     expect(titles(page)).to_have_text(["Kept"])
+
+
+@pytest.mark.parametrize(
+    ("in_text", "shown"),
+    [("", "cover.png"), ('<img src="/wall.png" alt="A wall" width="600" height="400">', "wall.png")],
+    ids=["no picture in the text", "a picture in the text"],
+)
+def test_a_pages_own_picture_leads_a_text_that_has_none(desktop, account, site, in_text, shown):
+    site["/cover.png"] = site["/wall.png"] = PNG
+    site["/lichen"] = reply = web_page("Lichen", extra=in_text)
+    reply.body = reply.body.replace("<head>", '<head><meta property="og:image" content="/cover.png">')
+    picture = desktop.open(f"/saved/{account.save(site.url('/lichen'))['id']}").locator(".prose img")
+    expect(picture).to_have_count(1)
+    assert shown in picture.get_attribute("src")
+    eventually(lambda: picture.evaluate("(image) => image.naturalWidth"))

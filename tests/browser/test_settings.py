@@ -3,8 +3,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.devices import button, heading, row, source, toast
+from tests.browser.devices import button, drop_file, heading, row, source, toast
 from tests.support.client import PASSWORD, eventually
+from tests.support.site import Reply, opml, outline
 
 pytestmark = pytest.mark.browser
 
@@ -95,3 +96,10 @@ def test_export(desktop, library, site):
     with page.expect_download() as download:
         page.get_by_role("link", name="Download OPML").click()
     assert site.url("/garden") in Path(download.value.path()).read_text()
+
+
+def test_an_import_report_is_in_the_readers_language(new_device, app, account, site):
+    page = new_device(app.origin, username=account.user["username"], locale="fr-FR").open()
+    site["/page"] = Reply("Not a feed")
+    drop_file(page, "feeds.opml", opml(outline(site.url("/page"))).decode())
+    expect(page.locator(".report-message")).to_contain_text("Ce n’est pas un flux lisible")

@@ -4,6 +4,7 @@ import { useState } from "preact/hooks";
 import { api, dataOf } from "../api/client";
 import type { Job, ReportLine } from "../api/types";
 import { t } from "../i18n";
+import { describeFailure } from "../i18n/errors";
 import { formatNumber } from "../i18n/format";
 import { tally } from "../library/counts";
 import { feeds } from "../library/feeds";
@@ -99,7 +100,7 @@ function Report({ lines }: { lines: ReportLine[] }) {
               <div>
                 <strong dir="auto">{title || subject}</strong>
                 {title && <span class="hint truncate">{subject}</span>}
-                {message && <span class="report-message">{message}</span>}
+                {message && <span class="report-message">{describeFailure(line.code ?? null, message)}</span>}
               </div>
               <span class="hint">{words.statuses[status]}</span>
             </li>

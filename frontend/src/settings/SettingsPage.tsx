@@ -1,6 +1,7 @@
 import "./settings.css";
 import { t } from "../i18n";
 import { WaysIn } from "../saving/WaysIn";
+import { lazy } from "../ui/lazy";
 import { Page } from "../ui/Page";
 import { AccountSettings } from "./AccountSettings";
 import { AppearanceSettings } from "./AppearanceSettings";
@@ -12,6 +13,7 @@ const SECTIONS = {
   appearance: AppearanceSettings,
   account: AccountSettings,
   devices: DeviceSettings,
+  apps: lazy(async () => (await import("../apps/AppSettings")).AppSettings),
   saving: WaysIn,
   transfer: TransferSettings,
 };

@@ -23,7 +23,8 @@ export const account = {
     signedInAs: (name: string) => `Signed in as ${name}`,
     profileSaved: "Profile saved.",
     changePassword: "Change password",
-    changePasswordText: "Your other devices will be signed out.",
+    changePasswordText:
+      "Your other devices will be signed out. App passwords and API tokens stay until you revoke them, under Apps.",
     currentPassword: "Current password",
     newPassword: "New password",
     passwordChanged: "Password changed.",
@@ -37,6 +38,7 @@ export const account = {
       appearance: "Appearance",
       account: "Account",
       devices: "Devices",
+      apps: "Apps",
       saving: "Saving",
       transfer: "Import/export",
     },
@@ -51,7 +53,8 @@ export const account = {
     current: "This device",
     signOut: (device: string) => `Sign out ${device}`,
     everywhere: "Sign out everywhere",
-    everywhereText: "Ends every session, this one included.",
+    everywhereText:
+      "Ends every session, this one included. App passwords and API tokens stay until you revoke them, under Apps.",
   },
   appearance: {
     general: "General",

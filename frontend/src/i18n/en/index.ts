@@ -1,4 +1,5 @@
 import { account } from "./account";
+import { apps } from "./apps";
 import { feeds } from "./feeds";
 import { reading } from "./reading";
 import { saving } from "./saving";
@@ -13,6 +14,7 @@ export const en = {
   ...feeds,
   ...saving,
   ...account,
+  ...apps,
   /** By error code. The server's own words serve, but where it says "category" for a folder. */
   errors: {
     CATEGORY_ALREADY_EXISTS: () => "You already have a folder with this name.",

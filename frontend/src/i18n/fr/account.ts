@@ -23,7 +23,8 @@ export const account = {
     signedInAs: (name: string) => `Compte ${name}`,
     profileSaved: "Profil enregistré.",
     changePassword: "Changer de mot de passe",
-    changePasswordText: "Vos autres appareils seront déconnectés.",
+    changePasswordText:
+      "Vos autres appareils seront déconnectés. Les mots de passe d’application et les jetons d’API restent valables jusqu’à leur révocation, dans Applis.",
     currentPassword: "Mot de passe actuel",
     newPassword: "Nouveau mot de passe",
     passwordChanged: "Mot de passe modifié.",
@@ -38,6 +39,7 @@ export const account = {
       appearance: "Apparence",
       account: "Compte",
       devices: "Appareils",
+      apps: "Applis",
       saving: "Enregistrer",
       transfer: "Import/export",
     },
@@ -52,7 +54,8 @@ export const account = {
     current: "Cet appareil",
     signOut: (device: string) => `Déconnecter ${device}`,
     everywhere: "Se déconnecter partout",
-    everywhereText: "Met fin à toutes les sessions, y compris celle-ci.",
+    everywhereText:
+      "Met fin à toutes les sessions, y compris celle-ci. Les mots de passe d’application et les jetons d’API restent valables jusqu’à leur révocation, dans Applis.",
   },
   appearance: {
     general: "Général",

@@ -24,6 +24,8 @@ export const errors: Messages["errors"] = {
   CATEGORY_NOT_FOUND: say("Ce dossier n’existe plus."),
   JOB_NOT_FOUND: say("Cette tâche n’existe plus."),
   SESSION_NOT_FOUND: say("Cette session est déjà terminée."),
+  KEY_NOT_FOUND: say("Ce mot de passe ou ce jeton est déjà révoqué."),
+  TOO_MANY_KEYS: say("Ce compte a trop de mots de passe d’application et de jetons. Révoquez-en un d’abord."),
   CATEGORY_ALREADY_EXISTS: say("Vous avez déjà un dossier de ce nom."),
   FEED_ALREADY_EXISTS: say("Vous suivez déjà ce flux."),
   FEED_DISABLED: say("Ce flux est en pause. Reprenez-le d’abord."),

@@ -1,9 +1,19 @@
 import type { Messages } from "../en";
 import { account } from "./account";
+import { apps } from "./apps";
 import { errors, fieldErrors } from "./errors";
 import { feeds } from "./feeds";
 import { reading } from "./reading";
 import { saving } from "./saving";
 import { shell } from "./shell";
 
-export const fr: Messages = { ...shell, ...reading, ...feeds, ...saving, ...account, errors, fieldErrors };
+export const fr: Messages = {
+  ...shell,
+  ...reading,
+  ...feeds,
+  ...saving,
+  ...account,
+  ...apps,
+  errors,
+  fieldErrors,
+};

@@ -1,1 +1,0 @@
-import{K as e,f as t,qt as n}from"./index-BH44gAtd.js";var r=8;function i(i){return e(t,{type:`password`,autocomplete:`new-password`,hint:n().account.passwordHint(r),minLength:r,required:!0,...i})}export{i as t};

@@ -43,7 +43,8 @@ PUBLIC = {
     "GET /wallabag/view/{entry_id}",
 }
 # The dialects' ids are tried in tests/dialects, each with its own kind of token.
-OF_THE_API = [route for route in ROUTES if route.is_described]
+ELSEWHERE = tuple(prefix for dialect in DIALECTS for prefix in dialect.prefixes if prefix != "/api/")
+OF_THE_API = [route for route in ROUTES if not f"{route.path}/".startswith(ELSEWHERE)]
 NOT_OWNED = {"name", "key", "max_id", "after_id", "last_event_id"}
 # A batch passes over what it does not find, since another device may have removed it.
 PASSED_OVER = {"GET /api/articles/contents": [], "PATCH /api/articles": {"updated": 0}}
@@ -53,6 +54,9 @@ REFERENCES = [
     for name in (*route.in_path, *route.in_query, *(route.in_body or ()))
     if name not in NOT_OWNED and (name in route.in_path or re.search(r"(^|_)ids?$", name))
 ]
+USES_UP = re.compile(
+    r"/auth/|/modules/|/(password|merge|restore|undo|mark-read|import|feeds|feed-discovery)$|undo_id"
+)
 ANSWERED_AT_ONCE = [route for route in ROUTES if route.is_described and route.path != "/api/events"]
 
 
@@ -69,6 +73,13 @@ def new_owner(database_kind, tmp_path_factory):
 def owner(new_owner):
     """No test changes what this one has."""
     return new_owner()
+
+
+@pytest.fixture(scope="module")
+def owner_for(new_owner):
+    """One who still has all that the route can name. Only a route that uses something up needs a new one."""
+    lasting = new_owner()
+    return lambda route: new_owner() if route.method == "DELETE" or USES_UP.search(route.path) else lasting
 
 
 def any_address(route):
@@ -119,7 +130,7 @@ def test_a_cookie_write_needs_the_csrf_token(server, client, token):
     for route in ROUTES:
         if route.method not in ("GET", "HEAD"):
             answer = client.request(route.method, any_address(route), headers=headers)
-            if route.is_described:
+            if route in OF_THE_API:
                 assert problem(answer) == (403, "CSRF_TOKEN_INVALID"), route
             elif str(route) not in PUBLIC:
                 assert is_refused(answer), route
@@ -127,8 +138,8 @@ def test_a_cookie_write_needs_the_csrf_token(server, client, token):
 
 
 @pytest.mark.parametrize(("route", "name"), REFERENCES)
-def test_another_users_id_gets_404(owner, new_owner, route, name):
-    other, before = new_owner(), owner.everything()
+def test_another_users_id_gets_404(owner, owner_for, route, name):
+    other, before = owner_for(route), owner.everything()
 
     answer = other.send(route, **{name: owner.value(route, name)})
 
@@ -166,12 +177,11 @@ def test_no_odd_value_is_a_server_error(new_owner):
                 user.client.take_csrf_token()
 
 
-def test_every_answer_is_as_the_openapi_document_says(owner, new_owner):
+def test_every_answer_is_as_the_openapi_document_says(owner, owner_for):
     document = owner.client.get("/api/openapi.json").json()
-    reader = new_owner()
 
     for route in ANSWERED_AT_ONCE:
-        answer = (reader if route.method == "GET" else new_owner()).send(route)
+        answer = (owner if route.method == "GET" else owner_for(route)).send(route)
 
         responses = document["paths"][route.path][route.method.lower()]["responses"]
         assert answer.is_success or route.path == "/api/auth/setup", (str(route), answer.text)

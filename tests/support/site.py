@@ -64,6 +64,10 @@ class Site:
 
             do_POST = do_GET  # noqa: N815
 
+            def do_HEAD(self):
+                self.send_response(200 if self.path in site._pages else 404)
+                self.end_headers()
+
             def log_message(self, *_):
                 pass
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from leafpost.formats.bodies import pack_body
 from leafpost.formats.feeds.model import Item
-from leafpost.formats.html.stored import excerpt, lead_image, reading_minutes, text_of
+from leafpost.formats.html.stored import exact_reading_minutes, excerpt, lead_image, text_of
 from leafpost.formats.search.words import index_words
 from leafpost.formats.urls import guid_identity, link_identity, normalize_url
 
@@ -46,7 +46,7 @@ class PreparedArticle(Struct, array_like=True):
     tags_json: str
     enclosures_json: str
     summary: str
-    reading_minutes: int
+    reading_minutes: float
     body_hash: bytes
     body: bytes
     words: Words
@@ -83,7 +83,7 @@ def prepare_article(item: Item, html: str, teaser: str, has_usable_guid: bool) -
         msgspec.json.encode(item.tags).decode(),
         msgspec.json.encode(item.enclosures).decode(),
         excerpt(teaser or text),
-        reading_minutes(text),
+        exact_reading_minutes(text),
         body_hash,
         body,
         Words(index_words(item.title), index_words(item.author or ""), _bounded(index_words(searched))),

@@ -47,7 +47,7 @@ articles = Table(
     number("title_key"),
     number("text_key"),
     optional_number("published_at"),
-    counter("reading_minutes"),
+    Column("reading_minutes", Float, nullable=False, server_default=text("0")),
     flag("is_page"),
     string("kind", server_default="article"),
     optional_string("guid"),
@@ -141,6 +141,14 @@ link_labels = Table(
     reference("link_id", "links.id", "CASCADE", primary_key=True),
     reference("label_id", "labels.id", "CASCADE", primary_key=True),
     Index("link_labels_by_label", "label_id", "link_id"),
+)
+
+link_spellings = Table(
+    "link_spellings",
+    metadata,
+    key(),
+    reference("link_id", "links.id", "CASCADE", index=True),
+    string("url"),
 )
 
 # A saved page's images and PDF, under the addresses that they came from. They are its user's alone.

@@ -67,9 +67,9 @@ class Keys:
             if len(connection.all(_OF_USER, user_id=user.id)) >= MOST_KEYS:
                 raise TooManyKeysError
             issued = self._issuer.issue(connection, user.id, kind, device, secret=secret, name=name)
-            # Fever's key can be worked out only now. Phones capitalise a name as it is typed.
-            for username in {user.username, user.username.lower(), user.username.capitalize()}:
-                if kind == "app-password":
+            if kind == "app-password":
+                # Fever's key can be worked out only now. Phones capitalise a name as it is typed.
+                for username in {user.username, user.username.lower(), user.username.capitalize()}:
                     digest = hashlib.md5(f"{username}:{secret}".encode(), usedforsecurity=False).hexdigest()
                     self._issuer.issue(connection, user.id, "fever", device, issued.id, secret=digest)
             return NewKey(_key(connection.all(_OF_USER, user_id=user.id)[-1]), secret)

@@ -108,10 +108,13 @@ _INSERT = (
     .values(created_at=bindparam("now"), expires_at=bindparam("expires_at"))
     .returning(tokens.c.id)
 )
+_PARENT = tokens.alias("parent")
 _FIND = (
     select(*tokens.c["id", "user_id", "kind", "parent_id", "last_used_at", "expires_at"])
     .add_columns(users.c.username, users.c.email, users.c.is_admin)
+    .add_columns(_PARENT.c.parent_id.label("grandparent_id"))
     .join_from(tokens, users)
+    .outerjoin(_PARENT, _PARENT.c.id == tokens.c.parent_id)
     .where(tokens.c.hash == bindparam("hash"), tokens.c.expires_at > bindparam("now"), ~users.c.is_banned)
 )
 _CHANGE = update(tokens).where(tokens.c.id == bindparam("token_id"))
@@ -165,9 +168,9 @@ class Tokens:
         if row is None or row.kind not in kinds:
             return None
         if row.last_used_at < now - MINUTE:
-            self._last_uses.add(row.id, now)
-            if row.parent_id:
-                self._last_uses.add(row.parent_id, now)
+            # A wallabag token comes from a refresh token, and that may come from an app password.
+            for token_id in filter(None, (row.id, row.parent_id, row.grandparent_id)):
+                self._last_uses.add(token_id, now)
         is_due = row.kind not in _FIXED and row.expires_at - now <= self._lifetime(row.kind) * _SLIDES_BELOW
         user = User(row.user_id, row.username, row.email, bool(row.is_admin))
         return Caller(user, row.id, row.kind, row.parent_id, is_due and await self._slide(row, now))

@@ -17,7 +17,12 @@ from leafpost.features.library.cursors import (
     past_cursor,
 )
 from leafpost.features.library.files import kept_file
-from leafpost.features.library.loading import load_articles, load_feed_text, load_full_articles
+from leafpost.features.library.loading import (
+    load_articles,
+    load_feed_text,
+    load_full_articles,
+    load_particulars,
+)
 from leafpost.features.library.selection import (
     COUNTED,
     NEWEST_ID,
@@ -36,6 +41,7 @@ from leafpost.features.library.values import (
     Order,
     Pagination,
     Paging,
+    Particulars,
     Selection,
 )
 from leafpost.infra.db import Connection, Database, among
@@ -103,6 +109,10 @@ class Lists:
     async def summaries(self, user_id: int, ids: list[int]) -> list[Article]:
         """For at most a page of ids."""
         return await self._db.read(load_articles, user_id, ids)
+
+    async def particulars(self, user_id: int, ids: list[int]) -> dict[int, Particulars]:
+        """For at most a page of ids."""
+        return await self._db.read(load_particulars, user_id, ids)
 
     async def articles(self, user_id: int, ids: list[int]) -> list[FullArticle]:
         return await self._db.scan(load_full_articles, user_id, ids)

@@ -1,13 +1,21 @@
 """From link ids to articles."""
 
 from collections import defaultdict
+from math import ceil
 from typing import Any
 
 import msgspec
 from sqlalchemy import bindparam, func, select
 
 from leafpost.domain.clock import moment, optional_moment
-from leafpost.features.library.values import Article, CategoryRef, FeedRef, FullArticle, Highlight
+from leafpost.features.library.values import (
+    Article,
+    CategoryRef,
+    FeedRef,
+    FullArticle,
+    Highlight,
+    Particulars,
+)
 from leafpost.formats.bodies import unpack_body
 from leafpost.formats.feeds.model import Enclosure
 from leafpost.infra.db import Connection, Row, among
@@ -54,6 +62,13 @@ _FEED_TEXT = (
     .join(subscriptions, subscriptions.c.id == links.c.subscription_id)
     .where(OWN_LINKS, subscriptions.c.feed_id.is_not(None))
 )
+_PARTICULARS = (
+    select(*links.c["id", "sort_at"], articles.c.reading_minutes, feeds.c.icon_hash)
+    .select_from(links.join(articles, articles.c.id == links.c.shown_id))
+    .join(subscriptions, subscriptions.c.id == links.c.subscription_id)
+    .outerjoin(feeds, feeds.c.id == subscriptions.c.feed_id)
+    .where(OWN_LINKS)
+)
 _LABELS = (
     select(link_labels.c.link_id, labels.c.name)
     .join_from(link_labels, labels)
@@ -88,6 +103,13 @@ def load_full_articles(connection: Connection, user_id: int, ids: list[int]) -> 
         )
         for row, fields in zip(rows, fields_of(connection, rows), strict=True)
     ]
+
+
+def load_particulars(connection: Connection, user_id: int, ids: list[int]) -> dict[int, Particulars]:
+    return {
+        row.id: Particulars(moment(row.sort_at), float(row.reading_minutes), row.icon_hash)
+        for row in connection.all(_PARTICULARS, user_id=user_id, ids=ids)
+    }
 
 
 def load_feed_text(connection: Connection, user_id: int, link_id: int) -> str:
@@ -156,7 +178,7 @@ def _fields(row: Row, names: list[str]) -> tuple[Any, ...]:
         row.kind,
         ("failed" if row.page_error else "pending") if row.awaits_page else None,
         row.page_error if row.awaits_page else None,
-        row.reading_minutes,
+        ceil(row.reading_minutes),
         row.position,
         row.position_anchor,
         row.language,

@@ -20,7 +20,7 @@ from leafpost.infra.db import Connection, DrivenJoin, Row, among, bound, lock_us
 from leafpost.schema.feeds import subscriptions
 from leafpost.schema.library import VISIBLE, articles, links
 
-_MARKS = ("is_read", "is_favorite", "saved_at", "archived_at", "position", "has_own_title")
+_MARKS = ("is_read", "is_favorite", "saved_at", "archived_at", "position", "position_anchor", "has_own_title")
 _ANY_ID = 2**62
 
 _OWN = (
@@ -64,6 +64,7 @@ class RestoredLink(Struct):
     saved_at: int | None = None
     archived_at: int | None = None
     position: float = 0
+    position_anchor: int = 0
     has_own_title: bool = False
 
 

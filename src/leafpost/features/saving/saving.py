@@ -13,6 +13,7 @@ from leafpost.domain.protocols import Publisher
 from leafpost.features.library.marks import Marks
 from leafpost.features.library.pages import NewPage, add_pages, links_by_url
 from leafpost.features.library.snapshots import draft_of, show, shown_row
+from leafpost.features.library.spellings import remember_spelling
 from leafpost.features.library.values import ArticleNotFoundError
 from leafpost.features.saving.changes import TITLE_CHARACTERS, Change, Changes
 from leafpost.features.saving.fetching import PageFetching
@@ -37,6 +38,8 @@ class NewSave(Struct):
     """The page as the user's own browser has it. It is theirs alone, and nothing is fetched in its place."""
     is_archived: bool | None = False
     is_favorite: bool | None = None
+    keeps_spelling: bool = False
+    """For an app that will ask for it by a hash of exactly this address."""
 
 
 class Saved(Struct):
@@ -64,7 +67,7 @@ class Saving:
     async def save(self, user_id: int, new: NewSave) -> Saved:
         """Answers at once. A page that the user has under any spelling of its address is that same link."""
         url = page_address(new.url)
-        title = one_line(new.title or "", TITLE_CHARACTERS)
+        title = one_line((new.title or "").replace("\0", ""), TITLE_CHARACTERS)
         page = await self._read(new.html, url) if new.html else None
         draft = Draft(Item(url=url, title=title))
         if page:
@@ -86,6 +89,8 @@ class Saving:
             else:
                 link_id = known.link_id
                 self._renew(connection, user_id, known, renewed, now)
+            if new.keeps_spelling:
+                remember_spelling(connection, link_id, new.url)
             change = Change(marks, title if known and title else None, add_labels=new.labels)
             self._changes.store(connection, user_id, [link_id], change)
             self._publisher.publish(connection, user_id, ArticlesChanged())
@@ -148,5 +153,5 @@ def page_address(typed: str) -> str:
         url = split_credentials(feed_address(typed))[0]
     except InvalidError as error:
         raise InvalidFieldError("url", error.message) from error
-    fragment = urldefrag(typed.strip()).fragment
+    fragment = urldefrag(typed.strip()).fragment.replace("\0", "")
     return f"{url}#{one_line(fragment, 500)}" if fragment else url

@@ -110,6 +110,7 @@ class ArchivedArticle(Struct, omit_defaults=True, kw_only=True):
     saved_at: Moment | None = None
     archived_at: Moment | None = None
     position: Annotated[float, Meta(ge=0, le=1)] = 0.0
+    position_anchor: Annotated[int, Meta(ge=0, lt=2**31)] = 0
     has_own_title: bool = False
     awaits_page: bool = False
     labels: Annotated[list[str], _FEW] = []

@@ -47,13 +47,17 @@ def excerpt(text: str, limit: int = 300) -> str:
 
 
 def reading_minutes(text: str) -> int:
+    return ceil(exact_reading_minutes(text))
+
+
+def exact_reading_minutes(text: str) -> float:
     """For text from `text_of`. Chinese and Japanese have no spaces, and are counted by characters."""
     if not text.strip():
         return 0
     words = text.count(" ") + text.count("\n") + 1
     is_mostly_ascii = len(text.encode("ascii", "ignore")) > 0.98 * len(text)
     characters = 0 if is_mostly_ascii else sum(map(len, _CJK.findall(text)))
-    return ceil(words / _WORDS_A_MINUTE + characters / _CJK_CHARACTERS_A_MINUTE)
+    return words / _WORDS_A_MINUTE + characters / _CJK_CHARACTERS_A_MINUTE
 
 
 def lead_image(html: str) -> str | None:

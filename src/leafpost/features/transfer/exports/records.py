@@ -173,6 +173,7 @@ def _article(link: Row, feed: str | None, origin: Row, shown: Row) -> ArchivedAr
         saved_at=optional_moment(link.saved_at),
         archived_at=optional_moment(link.archived_at),
         position=float(link.position),
+        position_anchor=link.position_anchor,
         has_own_title=bool(link.has_own_title),
         awaits_page=bool(link.is_asked),
         text=text,

@@ -88,5 +88,6 @@ def _link(article: Restorable, subscription_id: int | None) -> RestoredLink:
         saved_at=optional_seconds(record.saved_at or record.archived_at),
         archived_at=optional_seconds(record.archived_at),
         position=record.position,
+        position_anchor=record.position_anchor,
         has_own_title=record.has_own_title,
     )

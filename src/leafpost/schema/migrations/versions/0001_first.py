@@ -264,7 +264,7 @@ def _create_tables() -> None:
         sa.Column("title_key", Int64, nullable=False),
         sa.Column("text_key", Int64, nullable=False),
         sa.Column("published_at", Int64, nullable=True),
-        sa.Column("reading_minutes", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("reading_minutes", sa.Float(), server_default=sa.text("0"), nullable=False),
         sa.Column("is_page", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("kind", sa.Text(), server_default="article", nullable=False),
         sa.Column("guid", sa.Text(), nullable=True),
@@ -506,6 +506,17 @@ def _create_tables() -> None:
         sa.PrimaryKeyConstraint("link_id", "label_id", name="link_labels_key"),
     )
     op.create_index("link_labels_by_label", "link_labels", ["label_id", "link_id"])
+    op.create_table(
+        "link_spellings",
+        sa.Column("id", Int64, nullable=False),
+        sa.Column("link_id", Int64, nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["link_id"], ["links.id"], name="link_spellings_link_id_reference", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="link_spellings_key"),
+    )
+    op.create_index("link_spellings_by_link_id", "link_spellings", ["link_id"])
     op.create_table(
         "page_fetches",
         sa.Column("id", Int64, nullable=False),

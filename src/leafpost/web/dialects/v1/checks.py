@@ -48,12 +48,12 @@ class Query:
             raise _invalid(name, "must be true or false")
         return _FLAGS.get(text)
 
-    def number(self, name: str) -> int | None:
+    def number(self, name: str, most: int = LARGEST_ID) -> int | None:
         text = self.text(name)
-        if text and not (
-            text.isascii() and text.isdigit() and len(text) < 20 and 0 < int(text) <= LARGEST_ID
-        ):
-            raise _invalid(name, "must be a positive integer")
+        if text and not (text.isascii() and text.isdigit() and len(text) < 20 and 0 < int(text) <= most):
+            raise _invalid(
+                name, "must be a positive integer" if most == LARGEST_ID else f"must be between 1 and {most}"
+            )
         return int(text) if text else None
 
     def time(self, name: str) -> int | None:
@@ -68,9 +68,7 @@ class Query:
         return int(moment.timestamp())
 
     def page(self) -> tuple[int, int]:
-        page, size = self.number("page") or 1, self.number("page_size") or _PAGE_SIZE
-        if size > _LARGEST_PAGE:
-            raise _invalid("page_size", f"must be between 1 and {_LARGEST_PAGE}")
+        page, size = self.number("page") or 1, self.number("page_size", _LARGEST_PAGE) or _PAGE_SIZE
         if (page - 1) * size > _MOST_SKIPPED:
             raise _invalid(
                 "page",

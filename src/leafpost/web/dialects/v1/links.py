@@ -9,7 +9,7 @@ from litestar.params import FromPath
 from leafpost.features.catalogue import Features
 from leafpost.features.library.marks import Marks
 from leafpost.features.library.syncing import Criteria, Place, State
-from leafpost.features.library.values import ArticleNotFoundError
+from leafpost.features.library.values import Article, ArticleNotFoundError
 from leafpost.features.saving.changes import Change
 from leafpost.features.saving.saving import NewSave
 from leafpost.formats.markdown import html_as_markdown
@@ -17,7 +17,7 @@ from leafpost.web.dialect import Routes
 from leafpost.web.dialects.pictures import Pictures
 from leafpost.web.dialects.v1.bodies import read_body
 from leafpost.web.dialects.v1.checks import HIDDEN, Query, Shape, require
-from leafpost.web.dialects.v1.shapes import highlight, id_of, link
+from leafpost.web.dialects.v1.shapes import Links, highlight, id_of, link_fields
 from leafpost.web.dialects.v1.subscriptions import SUBSCRIPTION
 from leafpost.web.request import Body, PathId, Request
 
@@ -67,6 +67,7 @@ def criteria_of(query: Query, archived: bool | None, *places: Place) -> Criteria
 
 def link_routes(features: Features, pictures: Pictures, noun: str) -> Routes:
     one = f"/v1/{noun}s/{{slug:str}}"
+    shapes = Links(features, pictures)
 
     async def listed(request: Request, *places: Place) -> Shape:
         query = Query(request)
@@ -74,13 +75,9 @@ def link_routes(features: Features, pictures: Pictures, noun: str) -> Routes:
         ids = await features.syncing.ids(
             request.user_id, criteria, by="published", limit=size + 1, offset=(page - 1) * size
         )
-        links = [
-            link(article, request.visit, pictures)
-            | ({"description": article.summary} if article.summary else {})
-            for article in await features.lists.summaries(request.user_id, ids[:size])
-        ]
+        articles = await features.lists.summaries(request.user_id, ids[:size])
         return {
-            f"{noun}s": links,
+            f"{noun}s": await shapes.shaped(request.visit, articles, _in_a_list),
             "metadata": {"current_page": page, "page_size": size, "has_more": len(ids) > size},
         }
 
@@ -88,7 +85,9 @@ def link_routes(features: Features, pictures: Pictures, noun: str) -> Routes:
         article = await features.lists.article(request.user_id, link_id)
         text = await asyncio.to_thread(html_as_markdown, pictures.content(request.visit, article.content))
         more = {"text_content": text, "highlights": [highlight(passage) for passage in article.highlights]}
-        return {noun: link(article, request.visit, pictures) | more}
+        for link in await shapes.shaped(request.visit, [article], link_fields):
+            return {noun: link | more}
+        raise ArticleNotFoundError
 
     @get(f"/v1/{noun}s", **HIDDEN)
     async def list_links(request: Request) -> Shape:
@@ -135,6 +134,10 @@ def link_routes(features: Features, pictures: Pictures, noun: str) -> Routes:
         return {"message": "link successfully updated"}
 
     return [list_links, list_subscription_links, create_link, get_link, change_link]
+
+
+def _in_a_list(article: Article) -> Shape:
+    return link_fields(article) | ({"description": article.summary} if article.summary else {})
 
 
 def _few_labels(labels: list[str] | None) -> tuple[str, bool, str]:

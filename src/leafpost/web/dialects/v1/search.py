@@ -10,11 +10,13 @@ from leafpost.web.dialect import Routes
 from leafpost.web.dialects.pictures import Pictures
 from leafpost.web.dialects.v1.checks import HIDDEN, Query, Shape, require
 from leafpost.web.dialects.v1.links import criteria_of
-from leafpost.web.dialects.v1.shapes import common_fields
+from leafpost.web.dialects.v1.shapes import Links
 from leafpost.web.request import Request
 
 
 def search_routes(features: Features, pictures: Pictures) -> Routes:
+    shapes = Links(features, pictures)
+
     async def find(user_id: int, typed: str, query: Query) -> tuple[Sequence[Article], bool]:
         criteria, (page, size) = criteria_of(query, None), query.page()
         if not typed:
@@ -40,11 +42,12 @@ def search_routes(features: Features, pictures: Pictures) -> Routes:
         )
         found, has_more = await find(request.user_id, typed, query)
         # Only the order of ranks means anything.
-        results = [
-            common_fields(article, request.visit, pictures)
-            | {"snippet": _snippet(article), "rank": 1 / place if typed else 0}
-            for place, article in enumerate(found, (page - 1) * size + 1)
-        ]
+        ranks = {article.id: 1 / place for place, article in enumerate(found, (page - 1) * size + 1)}
+        results = await shapes.shaped(
+            request.visit,
+            found,
+            lambda article: {"snippet": _snippet(article), "rank": ranks[article.id] if typed else 0},
+        )
         return {
             "results": results,
             "metadata": {"query": typed, "current_page": page, "page_size": size, "has_more": has_more},

@@ -1,8 +1,10 @@
 """Links and highlights as `/v1` writes them."""
 
 import re
+from collections.abc import Callable, Sequence
 
-from leafpost.features.library.values import Article, ArticleNotFoundError, Highlight
+from leafpost.features.catalogue import Features
+from leafpost.features.library.values import Article, ArticleNotFoundError, Highlight, Particulars
 from leafpost.web.dialects.pictures import Pictures
 from leafpost.web.dialects.v1.checks import Shape
 from leafpost.web.visit import Visit
@@ -16,26 +18,43 @@ def id_of(slug: str) -> int:
     return int(slug, 16)
 
 
-def common_fields(article: Article, visit: Visit, pictures: Pictures) -> Shape:
-    """Those that a link and a search result share."""
+class Links:
+    def __init__(self, features: Features, pictures: Pictures) -> None:
+        self._lists = features.lists
+        self._pictures = pictures
+
+    async def shaped(
+        self, visit: Visit, articles: Sequence[Article], more: Callable[[Article], Shape]
+    ) -> list[Shape]:
+        """The fields that links and search results share, and `more`."""
+        found = await self._lists.particulars(visit.signed_in().user.id, [article.id for article in articles])
+        return [
+            self._common(visit, article, found[article.id]) | more(article)
+            for article in articles
+            if article.id in found
+        ]
+
+    def _common(self, visit: Visit, article: Article, particulars: Particulars) -> Shape:
+        own_image = article.image_url and self._pictures.image_url(visit, article.image_url)
+        image_url = own_image or self._pictures.icon_url(visit, particulars.feed_icon_hash)
+        return {
+            "id": article.id,
+            "slug": f"{article.id:012x}",
+            "title": article.title,
+            **({"image_url": image_url} if image_url else {}),
+            "feed_id": article.feed and article.feed.id,
+            **({"feed_title": article.feed.name} if article.feed else {}),
+            "is_read": article.is_read,
+            "is_starred": article.is_favorite,
+            "reading_time_minutes": min(particulars.reading_minutes, _LONGEST_READ),
+            "published_at": particulars.listed_at,
+            "saved_at": article.saved_at or article.discovered_at,
+            "archived_at": article.archived_at,
+        }
+
+
+def link_fields(article: Article) -> Shape:
     return {
-        "id": article.id,
-        "slug": f"{article.id:012x}",
-        "title": article.title,
-        **({"image_url": pictures.image_url(visit, article.image_url)} if article.image_url else {}),
-        "feed_id": article.feed and article.feed.id,
-        **({"feed_title": article.feed.name} if article.feed else {}),
-        "is_read": article.is_read,
-        "is_starred": article.is_favorite,
-        "reading_time_minutes": min(article.reading_minutes, _LONGEST_READ),
-        "published_at": article.published_at or article.saved_at or article.discovered_at,
-        "saved_at": article.saved_at or article.discovered_at,
-        "archived_at": article.archived_at,
-    }
-
-
-def link(article: Article, visit: Visit, pictures: Pictures) -> Shape:
-    return common_fields(article, visit, pictures) | {
         "article_url": article.url or "",
         "author": article.author or "",
         "is_saved": article.is_saved,

@@ -4,11 +4,13 @@ from typing import Any
 
 from leafpost.domain.errors import MalformedError
 from leafpost.domain.limits import REQUEST_BYTES
+from leafpost.domain.validation import converted
 from leafpost.web.dialects.parameters import body_of, parameters_of, whole_number
 from leafpost.web.request import NOT_JSON, decode_json
 from leafpost.web.visit import Visit
 
 _FLAGS = {"1": True, "true": True, "0": False, "false": False}
+_MOST_TAGS = 100
 
 
 class Arguments:
@@ -30,8 +32,13 @@ class Arguments:
 
     def tags(self) -> list[str]:
         given = self.values.get("tags")
-        names = map(str, given) if isinstance(given, list) else self.text("tags").split(",")
-        return [name.strip() for name in names if name.strip()][:100]
+        typed = (
+            converted(given, list[str], "tags") if isinstance(given, list) else self.text("tags").split(",")
+        )
+        names = [name.strip() for name in typed if name.strip()]
+        if len(names) > _MOST_TAGS:
+            raise MalformedError(f"A request may name at most {_MOST_TAGS} tags.")
+        return names
 
 
 async def arguments_of(visit: Visit, limit: int = REQUEST_BYTES) -> Arguments:

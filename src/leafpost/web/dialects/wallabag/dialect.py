@@ -64,6 +64,8 @@ class Wallabag(Dialect):
         elif status == 401:
             name = "invalid_grant" if visit.bearer_token else "access_denied"
         elif status == 422:
-            status, description = 400, " ".join(error.fields.values()) or description
+            # Unlike ours, msgspec's complaints do not name what they are about.
+            problems = (f"{field}: {text}" if "." in field else text for field, text in error.fields.items())
+            status, description = 400, " ".join(problems) or description
         body = {"error": name, "error_description": description}
         return Response(body, status_code=status, headers=headers_of(error), media_type="application/json")

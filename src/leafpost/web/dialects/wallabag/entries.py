@@ -3,8 +3,11 @@
 from litestar import delete, get, patch, post
 from litestar.response import Stream
 
+from leafpost.domain.errors import MalformedError
+from leafpost.domain.names import folded
 from leafpost.features.catalogue import Features
 from leafpost.features.library.marks import Marks
+from leafpost.features.library.values import LabelNotFoundError
 from leafpost.features.saving.changes import Change
 from leafpost.features.saving.saving import NewSave
 from leafpost.web.api.exports import attachment
@@ -17,6 +20,8 @@ from leafpost.web.request import PathId, Request
 ENTRY = API + "/entries/{entry_id:int}"
 # Clients show the title that comes with the answer, and wait about ten seconds for it.
 _PAGE_SECONDS = 6
+# The empty one is .json, which every path may end in.
+_OTHER_FORMATS = ("", ".csv", ".html", ".mobi", ".pdf", ".txt", ".xml")
 
 
 def entry_routes(features: Features, entries: Entries) -> Routes:
@@ -24,6 +29,11 @@ def entry_routes(features: Features, entries: Entries) -> Routes:
         await entries.saved(request.visit, entry_id)
         if change != Change():
             await features.changes.apply(request.user_id, [entry_id], change)
+        return await entries.one(request.visit, entry_id)
+
+    async def fetched(request: Request, entry_id: int) -> Shape:
+        await features.fetching.fetch_now(entry_id)
+        await features.lists.await_page(request.user_id, entry_id, _PAGE_SECONDS)
         return await entries.one(request.visit, entry_id)
 
     @post(f"{API}/entries", **HIDDEN)
@@ -36,11 +46,16 @@ def entry_routes(features: Features, entries: Entries) -> Routes:
             given.text("content") or None,
             is_archived=given.flag("archive"),
             is_favorite=given.flag("starred"),
+            keeps_spelling=True,
         )
         saved = await features.saving.save(request.user_id, new)
-        await features.fetching.fetch_now(saved.id)
-        await features.lists.await_page(request.user_id, saved.id, _PAGE_SECONDS)
-        return await entries.one(request.visit, saved.id)
+        return await fetched(request, saved.id)
+
+    @patch(f"{ENTRY}/reload", **HIDDEN)
+    async def reload_entry(request: Request, entry_id: PathId) -> Shape:
+        await entries.saved(request.visit, entry_id)
+        await features.saving.fetch_again(request.user_id, entry_id)
+        return await fetched(request, entry_id)
 
     @get(ENTRY, **HIDDEN)
     async def get_entry(request: Request, entry_id: PathId) -> Shape:
@@ -56,14 +71,20 @@ def entry_routes(features: Features, entries: Entries) -> Routes:
 
     @delete(ENTRY, **HIDDEN)
     async def delete_entry(request: Request, entry_id: PathId) -> Shape:
-        entry = await entries.one(request.visit, entry_id)
+        given, entry = await arguments_of(request.visit), await entries.one(request.visit, entry_id)
         await features.changes.remove(request.user_id, entry_id)
-        return {"id": entry_id} if (await arguments_of(request.visit)).text("expect") == "id" else entry
+        return {"id": entry_id} if given.text("expect") == "id" else entry
 
     @get(f"{ENTRY}/export.epub", **HIDDEN)
     async def export_entry(request: Request, entry_id: PathId) -> Stream:
         await entries.saved(request.visit, entry_id)
         return attachment(await features.exports.epub(request.user_id, article_id=entry_id))
+
+    @get([f"{ENTRY}/export{suffix}" for suffix in _OTHER_FORMATS], **HIDDEN)
+    async def refuse_format(request: Request, entry_id: PathId) -> Shape:
+        """Not a 404, which apps take to mean that the entry is gone."""
+        await entries.saved(request.visit, entry_id)
+        raise MalformedError("Leafpost exports an entry as EPUB only.")
 
     @get(f"{API}/tags", **HIDDEN)
     async def list_all_tags(request: Request) -> list[Shape]:
@@ -77,6 +98,18 @@ def entry_routes(features: Features, entries: Entries) -> Routes:
         label = await features.labels.get(request.user_id, tag_id)
         await features.labels.delete(request.user_id, tag_id)
         return tag(label.id, label.name)
+
+    @delete(f"{API}/tags/label", **HIDDEN)
+    async def delete_named_tags(request: Request) -> list[Shape]:
+        names = set(map(folded, (await arguments_of(request.visit)).tags()))
+        named = [
+            label for label in await features.labels.of_user(request.user_id) if folded(label.name) in names
+        ]
+        if not named:
+            raise LabelNotFoundError
+        for label in named:
+            await features.labels.delete(request.user_id, label.id)
+        return [tag(label.id, label.name) for label in named]
 
     @get(f"{ENTRY}/tags", **HIDDEN)
     async def list_entry_tags(request: Request, entry_id: PathId) -> list[Shape]:
@@ -92,6 +125,6 @@ def entry_routes(features: Features, entries: Entries) -> Routes:
         return await changed(request, entry_id, Change(remove_labels=[label.name]))
 
     return [
-        *(create_entry, get_entry, change_entry, delete_entry, export_entry),
-        *(list_all_tags, delete_tag, list_entry_tags, add_entry_tags, remove_entry_tag),
+        *(create_entry, get_entry, change_entry, delete_entry, reload_entry, export_entry, refuse_format),
+        *(list_all_tags, delete_tag, delete_named_tags, list_entry_tags, add_entry_tags, remove_entry_tag),
     ]

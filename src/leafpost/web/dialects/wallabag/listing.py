@@ -14,7 +14,7 @@ from leafpost.features.library.syncing import Criteria, Place, SortKey, State
 from leafpost.web.dialect import Routes
 from leafpost.web.dialects.parameters import parameters_of
 from leafpost.web.dialects.wallabag.arguments import Arguments, arguments_of
-from leafpost.web.dialects.wallabag.shapes import API, HIDDEN, Entries, hashed_url
+from leafpost.web.dialects.wallabag.shapes import API, HIDDEN, Entries, address_of, hashed_url
 from leafpost.web.request import Request
 
 _PER_PAGE, _LOADED_AT_ONCE = 30, 200
@@ -76,14 +76,16 @@ def listing_routes(features: Features, entries: Entries) -> Routes:
         given, user_id = await parameters_of(request.visit), request.user_id
         # PHP reads urls[] and urls[0] alike.
         urls, hashes = (
-            [v for name in given if name.startswith(kind) for v in given.all(name)]
+            [v for name in given if name == kind or name.startswith(f"{kind}s[") for v in given.all(name)]
             for kind in ("url", "hashed_url")
         )
         if not urls and not hashes:
             raise MalformedError("Give url, hashed_url, urls[] or hashed_urls[].")
         found = await syncing.saved_at_addresses(user_id, urls)
         if hashes:
-            found |= await syncing.saved_by_digest(user_id, hashed_url, set(hashes))
+            found |= await syncing.saved_by_digest(
+                user_id, lambda key, url: hashed_url(address_of(request.visit, key, url)), set(hashes)
+            )
         wants_id = given.text("return_id") in ("1", "true")
         answers = {value: found.get(value) if wants_id else value in found for value in (*urls, *hashes)}
         is_single = "url" in given or "hashed_url" in given

@@ -1,5 +1,6 @@
 """Entries, tags and annotations as wallabag writes them."""
 
+import asyncio
 import hashlib
 import re
 from datetime import datetime
@@ -8,6 +9,8 @@ from urllib.parse import urlsplit
 
 from leafpost.features.catalogue import Features
 from leafpost.features.library.values import ArticleNotFoundError, FullArticle, Highlight
+from leafpost.formats.html.ranges import Ranges
+from leafpost.formats.urls import origin_of
 from leafpost.web.dialects.pictures import Pictures
 from leafpost.web.visit import Visit
 
@@ -33,25 +36,33 @@ class Entries:
     async def shaped(
         self, visit: Visit, articles: list[FullArticle], has_content: bool = True
     ) -> list[Shape]:
+        user_id = visit.signed_in().user.id
         has_labels = any(article.labels for article in articles)
-        labels = await self._features.labels.of_user(visit.signed_in().user.id) if has_labels else []
+        labels = await self._features.labels.of_user(user_id) if has_labels else []
         ids = {label.name: label.id for label in labels}
-        return [self._entry(visit, article, ids, has_content) for article in articles]
+        given = await self._features.syncing.latest_spellings(user_id, [article.id for article in articles])
+        await give_ranges(articles)
+        return [self._entry(visit, article, given.get(article.id), ids, has_content) for article in articles]
 
     def _entry(
-        self, visit: Visit, article: FullArticle, label_ids: dict[str, int], has_content: bool
+        self,
+        visit: Visit,
+        article: FullArticle,
+        given_url: str | None,
+        label_ids: dict[str, int],
+        has_content: bool,
     ) -> Shape:
-        url, user = article.url or f"{visit.origin}/all/{article.id}", visit.signed_in().user
+        url, user = address_of(visit, article.id, article.url), visit.signed_in().user
         return {
             "id": article.id,
             "url": url,
             "hashed_url": hashed_url(url),
-            "given_url": url,
-            "hashed_given_url": hashed_url(url),
+            "given_url": given_url or url,
+            "hashed_given_url": hashed_url(given_url or url),
             "origin_url": None,
             "title": article.title,
             "content": self._pictures.content(visit, article.content) if has_content else None,
-            "domain_name": urlsplit(url).hostname,
+            "domain_name": urlsplit(origin_of(url)).hostname,
             "mimetype": "application/pdf" if article.kind == "pdf" else "text/html",
             "language": article.language,
             "reading_time": article.reading_minutes,
@@ -72,6 +83,24 @@ class Entries:
             "tags": [tag(label_ids[name], name) for name in article.labels if name in label_ids],
             "annotations": [annotation(highlight) for highlight in article.highlights],
         }
+
+
+def address_of(visit: Visit, entry_id: int, url: str | None) -> str:
+    """Every entry needs one, and a feed's item may have none."""
+    return url or f"{visit.origin}/all/{entry_id}"
+
+
+async def give_ranges(articles: list[FullArticle]) -> None:
+    """To the highlights that were made elsewhere. The Android app shows only those that have them."""
+
+    def locate(article: FullArticle, highlights: list[Highlight]) -> None:
+        ranges = Ranges(article.content)
+        for highlight in highlights:
+            highlight.ranges = ranges.of(highlight.quote, highlight.prefix, highlight.suffix)
+
+    for article in articles:
+        if lacking := [highlight for highlight in article.highlights if not highlight.ranges]:
+            await asyncio.to_thread(locate, article, lacking)
 
 
 def hashed_url(url: str) -> str:

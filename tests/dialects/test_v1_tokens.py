@@ -1,4 +1,4 @@
-"""Health checks and Bearer tokens."""
+"""Health checks, users and Bearer tokens."""
 
 import re
 import secrets
@@ -195,3 +195,52 @@ def test_a_token_slides_once_a_tenth_of_its_time_has_gone(start_server):
     assert not is_let_in(used_late)
     server.keep_house()
     assert server.query(tokens.select()) == []
+
+
+def test_registration_is_closed_before_the_body_is_read(server):
+    stranger = server.stranger()
+
+    assert said(stranger.get("/v1/config")) == (200, {"config": {"registration_enabled": False}})
+    assert said(stranger.post("/v1/users", content="{")) == (
+        403,
+        {"error": "registrations are closed on this instance"},
+    )
+
+
+def test_registering(start_server):
+    server = start_server(REGISTRATION_ENABLED="true")
+    server.add_user()
+    stranger, ann = server.stranger(), {"username": "ann", "email": "ann@example.org", "password": PASSWORD}
+
+    created = stranger.post("/v1/users", json=ann)
+
+    user = created.json()["user"]
+    assert (created.status_code, created.headers.get("set-cookie")) == (201, None)
+    assert user.keys() == {"id", "username", "email", "created_at"}
+    assert re.fullmatch("[0-9a-f-]{36}", user["id"])
+    assert said(program(server, "ann@example.org").get("/v1/users/me")) == (200, {"user": user})
+    assert stranger.get("/v1/config").json() == {"config": {"registration_enabled": True}}
+    for changes, error in [
+        ({"password": "", "username": ""}, {"password": "must be provided"}),
+        ({"password": "1234567"}, {"password": "must be at least 8 bytes long"}),
+        ({"password": "é" * 37}, {"password": "must not be more than 72 bytes long"}),
+        ({"username": "", "email": ""}, {"username": "must be provided", "email": "must be provided"}),
+        ({"username": "b" * 501}, {"username": "must not be more than 500 bytes long"}),
+        ({"email": "ann\0"}, {"email": "must be a valid email address"}),
+        (
+            {"username": "bo", "email": "ANN@example.org"},
+            {"email": "a user with this email address already exists"},
+        ),
+        (
+            {"username": "Ann", "email": "b@example.org"},
+            {"username": "a user with this username already exists"},
+        ),
+    ]:
+        assert said(stranger.post("/v1/users", json=ann | changes)) == (422, {"error": error})
+
+
+def test_too_many_requests(start_server):
+    server = start_server(RATE_LIMITER_ENABLED="true", RATE_LIMITER_BURST="2", RATE_LIMITER_RPS="1")
+    stranger = server.stranger()
+
+    assert (429, {"error": "rate limit exceeded"}) in [said(stranger.get("/v1/config")) for _ in range(20)]

@@ -58,7 +58,9 @@ def by_fever(origin: str, key: str) -> Synced:
     with Client(origin) as app:
         while True:
             since = synced.ids[-1] if synced.ids else ""
-            items = synced.json(app.post(f"/fever/?api&items&since_id={since}", data={"api_key": key}))["items"]
+            items = synced.json(app.post(f"/fever/?api&items&since_id={since}", data={"api_key": key}))[
+                "items"
+            ]
             synced.ids += [item["id"] for item in items]
             if len(items) < 50:
                 return synced

@@ -21,11 +21,18 @@ from leafpost.features.feeds.health import Health
 from leafpost.features.feeds.icons import Icons
 from leafpost.features.feeds.ingest import Ingest
 from leafpost.features.feeds.listing import SubscriptionList
+from leafpost.features.feeds.local import LocalFeeds
 from leafpost.features.feeds.moves import Moves
 from leafpost.features.feeds.refreshing import Refreshing
 from leafpost.features.feeds.sources import Sources
 from leafpost.features.feeds.subscribing import Subscribing
 from leafpost.features.feeds.sweeping import Sweeping
+from leafpost.features.forms.intake import Intake
+from leafpost.features.forms.list_files import ListFiles
+from leafpost.features.forms.sending import CHANNEL, FormMail
+from leafpost.features.forms.storing import SubmissionStore
+from leafpost.features.forms.submissions import Submissions
+from leafpost.features.forms.subscribers import Subscribers
 from leafpost.features.highlights.highlights import Highlights
 from leafpost.features.highlights.listing import HighlightList
 from leafpost.features.library.counters import Counters
@@ -60,6 +67,7 @@ from leafpost.infra.crypto import Keyring, Passwords, Signer
 from leafpost.infra.db.opening import open_database
 from leafpost.infra.fetch import Fetcher, FetchSettings, PageFetcher
 from leafpost.infra.jobs import Jobs
+from leafpost.infra.mail.mailer import Mailer
 from leafpost.infra.outbox import Outbox
 from leafpost.infra.pool import Pool, trim_memory
 from leafpost.infra.ratelimit import RateLimiter
@@ -110,6 +118,14 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
         )
         changes = Changes(db, fetching, bus, clock)
 
+        forms, mailer = settings.forms, Mailer()
+        base_url = settings.base_url.rstrip("/") or f"http://127.0.0.1:{settings.port}"
+        form_mail = FormMail(db, forms, mailer, base_url, clock)
+        outbox = Outbox(db, {CHANNEL: form_mail.send}, clock)
+        submitted = SubmissionStore(outbox, LocalFeeds(delivery, bus, clock), clock)
+        list_files = ListFiles(db, forms, folder, base_url)
+        subscribers = Subscribers(db, forms, submitted, outbox, list_files, clock)
+
         concurrency = settings.fetch_concurrency
         opml = OpmlTransfer(
             db, jobs, pool, packer, limiter, categories, subscribing, subscriptions, concurrency
@@ -122,7 +138,7 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
             db=db,
             bus=bus,
             jobs=jobs,
-            outbox=Outbox(db, {}, clock),
+            outbox=outbox,
             limiter=limiter,
             users=users,
             tokens=tokens,
@@ -148,6 +164,12 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
             discovery=discovery,
             icons=Icons(db, fetcher, pool, health, clock),
             sweeping=sweeping,
+            # A limiter of its own, so that a flood of visitors cannot push out the sign-in buckets.
+            intake=Intake(db, forms, submitted, subscribers, RateLimiter()),
+            subscribers=subscribers,
+            submissions=Submissions(db, forms, submitted, outbox, list_files),
+            list_files=list_files,
+            form_mail=form_mail,
             changes=changes,
             saving=Saving(db, changes, fetching, pool, bus, clock),
             pages=pages,
@@ -173,7 +195,7 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
                 features.modules,
                 features.positions,
             ),
-            *(features.outbox, features.refreshing, fetching, jobs),
+            *(mailer, outbox, features.refreshing, fetching, jobs),
         ):
             closing.push_async_callback(part.close)
         yield features

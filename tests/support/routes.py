@@ -14,7 +14,9 @@ from tests.support.client import PASSWORD
 from tests.support.miniflux import TOKEN, Miniflux
 from tests.support.site import PNG, Reply, item, opml, outline, pdf
 
-_GATE = create_web(Features(*(Mock() for _ in dataclasses.fields(Features))), web_settings(Settings()))
+_GATE = create_web(
+    Features(*(Mock(forms=()) for _ in dataclasses.fields(Features))), web_settings(Settings())
+)
 DIALECTS = _GATE.dialects
 
 

@@ -12,10 +12,13 @@ def serve(host: str | None, port: int | None, no_worker: bool, config: str | Non
     """Run the web app, the APIs and the worker."""
     settings = settings_from(config)
 
+    from msgspec import structs
+
     from leafpost.cli.service import run_service
     from leafpost.web.server import listen
 
-    with listen(host or settings.listen_host, port or settings.port) as listener:
+    settings = structs.replace(settings, listen_host=host or settings.listen_host, port=port or settings.port)
+    with listen(settings.listen_host, settings.port) as listener:
         run_service(settings, listener, has_worker=not no_worker)
 
 

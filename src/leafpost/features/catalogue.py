@@ -15,6 +15,11 @@ from leafpost.features.feeds.listing import SubscriptionList
 from leafpost.features.feeds.refreshing import Refreshing
 from leafpost.features.feeds.subscribing import Subscribing
 from leafpost.features.feeds.sweeping import Sweeping
+from leafpost.features.forms.intake import Intake
+from leafpost.features.forms.list_files import ListFiles
+from leafpost.features.forms.sending import FormMail
+from leafpost.features.forms.submissions import Submissions
+from leafpost.features.forms.subscribers import Subscribers
 from leafpost.features.highlights.highlights import Highlights
 from leafpost.features.highlights.listing import HighlightList
 from leafpost.features.library.counters import Counters
@@ -85,6 +90,12 @@ class Features:
     fetching: PageFetching
     highlights: Highlights
     highlight_list: HighlightList
+
+    intake: Intake
+    subscribers: Subscribers
+    submissions: Submissions
+    list_files: ListFiles
+    form_mail: FormMail
 
     opml: OpmlTransfer
     imports: Imports

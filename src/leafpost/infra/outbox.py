@@ -9,7 +9,7 @@ from sqlalchemy import bindparam, delete, insert, select, update
 
 from leafpost.domain.clock import DAY, HOUR, Clock
 from leafpost.domain.errors import LeafpostError, RemoteError
-from leafpost.infra.db import Connection, Database, among, bound
+from leafpost.infra.db import Connection, Database, Row, among, bound
 from leafpost.infra.leases import RELEASED, LeaseLostError, Leases
 from leafpost.infra.tasks import Tasks, log_failure
 from leafpost.schema.infra import outbox
@@ -26,6 +26,10 @@ class RefusedError(RemoteError):
     """A sender raises this when trying again cannot help. The message is kept all the same."""
 
 
+class DestinationDownError(RemoteError):
+    """A sender raises this when the rest of the lane would fail too."""
+
+
 class Delivery(Struct):
     status: Status
     attempts: int
@@ -40,6 +44,8 @@ _INSERT = (
     .values(status="waiting", **bound("channel", "lane", "payload", "due_at", "created_at"))
     .returning(outbox.c.id)
 )
+_WITHDRAW = delete(outbox).where(_THIS, outbox.c.lease_until < bindparam("now"))
+_HURRY = update(outbox).where(_WAITING, outbox.c.due_at > bindparam("now")).values(due_at=bindparam("now"))
 _DUE_LANES = select(outbox.c.lane).where(_DUE).distinct()
 _DELIVERY = select(outbox.c.status, outbox.c.attempts, outbox.c.error).where(_THIS)
 
@@ -54,13 +60,22 @@ class Outbox:
         self._leases = Leases(db, outbox, clock)
         self._tasks = Tasks("outbox delivery")
         self._busy_lanes: set[str] = set()
+        self._down_lanes: set[str] = set()
         self.has_news = asyncio.Event()
         in_lane = select(outbox.c.id).where(_DUE, outbox.c.lane == bindparam("of_lane"))
-        self._take = self._leases.taking(in_lane.order_by(outbox.c.id).limit(_BATCH)).returning(outbox)
+        self._take = self._leases.taking(
+            in_lane.order_by(outbox.c.due_at, outbox.c.id).limit(_BATCH)
+        ).returning(outbox)
         self._record = (
             update(outbox)
             .where(_THIS, self._leases.is_mine)
             .values(attempts=outbox.c.attempts + 1, **bound("status", "error", "due_at"), **RELEASED)
+        )
+        is_ours_or_free = self._leases.is_mine | (outbox.c.lease_until < bindparam("now"))
+        self._put_off_lane = (
+            update(outbox)
+            .where(_DUE, outbox.c.lane == bindparam("of_lane"), is_ours_or_free)
+            .values(attempts=outbox.c.attempts + 1, **bound("error", "due_at"), **RELEASED)
         )
 
     def add(self, connection: Connection, channel: str, lane: str, payload: bytes) -> int:
@@ -71,6 +86,16 @@ class Outbox:
                 _INSERT, channel=channel, lane=lane, payload=payload, due_at=now, created_at=now
             )
         )
+
+    def withdraw(self, connection: Connection, message_id: int | None) -> bool:
+        """Whether it is gone. One that is being sent right now stays."""
+        connection.run(_WITHDRAW, message_id=message_id, now=self._clock())
+        return connection.first(_DELIVERY, message_id=message_id) is None
+
+    async def hurry(self, lane: str | None = None) -> None:
+        """Make all that waits due now: at a start, when settings may be mended, or once a lane is back."""
+        statement = _HURRY if lane is None else _HURRY.where(outbox.c.lane == lane)
+        await self._db.write(lambda connection: connection.run(statement, now=self._clock()))
 
     async def delivery(self, message_id: int) -> Delivery | None:
         row = await self._db.read(lambda connection: connection.first(_DELIVERY, message_id=message_id))
@@ -103,24 +128,41 @@ class Outbox:
                 )
             ):
                 with self._leases.holding(row.id for row in rows):
-                    for row in sorted(rows):
-                        await self._send(row.id, row.channel, row.payload, row.attempts)
+                    for row in sorted(rows, key=lambda row: (row.due_at, row.id)):
+                        if not await self._send(row):
+                            return
         finally:
             self._busy_lanes.discard(lane)
 
-    async def _send(self, message_id: int, channel: str, payload: bytes, attempts: int) -> None:
+    async def _send(self, row: Row) -> bool:
+        """Whether the lane is worth going on with."""
         status: Status = "sent"
-        problem, wait = None, 0
+        problem, wait, is_down = None, 0, False
         try:
-            await self._senders[channel](payload)
+            await self._senders[row.channel](row.payload)
         except Exception as error:
-            log_failure(f"sending by {channel}", error)
+            log_failure(f"sending by {row.channel}", error)
             status = "refused" if isinstance(error, RefusedError) else "waiting"
             problem = error.message if isinstance(error, LeafpostError) else "Sending failed unexpectedly."
-            wait = min(_FIRST_RETRY << min(attempts, 20), _LONGEST_RETRY)
-        if not await self._db.write(
-            lambda connection: connection.run(
-                self._record, message_id=message_id, status=status, error=problem, due_at=self._clock() + wait
-            )
-        ):
-            raise LeaseLostError  # Its new holder sends the rest of the batch.
+            wait = min(_FIRST_RETRY << min(row.attempts, 20), _LONGEST_RETRY)
+            is_down = isinstance(error, DestinationDownError)
+
+        def record(connection: Connection) -> None:
+            now = self._clock()
+            outcome = {"error": problem, "due_at": now + wait}
+            if not connection.run(self._record, message_id=row.id, status=status, **outcome):
+                raise LeaseLostError  # Its new holder sends the rest of the batch.
+            if is_down:
+                # The others go first next time, in case it was this message that it choked on.
+                outcome["due_at"] = now + max(wait - _FIRST_RETRY, _FIRST_RETRY - 1)
+                connection.run(
+                    self._put_off_lane, of_lane=row.lane, channels=[row.channel], now=now, **outcome
+                )
+
+        await self._db.write(record)
+        if is_down:
+            self._down_lanes.add(row.lane)
+        elif row.lane in self._down_lanes:
+            self._down_lanes.discard(row.lane)
+            await self.hurry(row.lane)
+        return not is_down

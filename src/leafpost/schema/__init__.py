@@ -1,6 +1,17 @@
 """The tables, a file for each owner, and the migrations. Times are Unix seconds."""
 
-from leafpost.schema import accounts, feeds, highlights, infra, library, modules, saving, search, transfer
+from leafpost.schema import (
+    accounts,
+    feeds,
+    forms,
+    highlights,
+    infra,
+    library,
+    modules,
+    saving,
+    search,
+    transfer,
+)
 from leafpost.schema.columns import metadata
 
 # The newest migration. Knowing it spares an ordinary start the import of Alembic.
@@ -10,6 +21,7 @@ __all__ = [
     "REVISION",
     "accounts",
     "feeds",
+    "forms",
     "highlights",
     "infra",
     "library",

@@ -36,6 +36,8 @@ feeds = Table(
     string("url"),
     string("host", index=True),
     optional_number("owner_id"),
+    # Never fetched: Leafpost itself puts the items in it.
+    flag("is_local"),
     Column("credentials", LargeBinary),
     string("title", server_default=""),
     optional_string("site_url"),

@@ -7,12 +7,16 @@ from typing import Any
 from litestar import Litestar, Response
 from litestar.exceptions import HTTPException, MethodNotAllowedException
 
+from leafpost.domain.errors import SetupError
 from leafpost.domain.limits import REQUEST_BYTES
 from leafpost.features.catalogue import Features
+from leafpost.features.forms.settings import Form
 from leafpost.web.api.dialect import Api
 from leafpost.web.api.openapi import OPENAPI
 from leafpost.web.dialect import Dialect
 from leafpost.web.dialects.fever.dialect import Fever
+from leafpost.web.dialects.forms.dialect import Forms
+from leafpost.web.dialects.forms.links import FormLinks
 from leafpost.web.dialects.greader.dialect import GoogleReader
 from leafpost.web.dialects.pictures import Pictures
 from leafpost.web.dialects.v1.dialect import V1
@@ -34,6 +38,10 @@ def create_web(features: Features, settings: WebSettings) -> Gate:
         Fever(features, pictures),
         Wallabag(features, pictures),
     ]
+    dialects.append(FormLinks(features.subscribers))
+    if features.intake.forms:
+        _check_paths(features.intake.forms, route_table(dialects))
+        dialects.append(Forms(features.intake))
     return Gate(dialects, route_table(dialects), _send_error, WebApp(), features.limiter, settings)
 
 
@@ -46,6 +54,15 @@ def route_table(dialects: Sequence[Dialect]) -> Litestar:
         openapi_config=OPENAPI,
         logging_config=None,
     )
+
+
+def _check_paths(forms: Sequence[Form], routes: Litestar) -> None:
+    for number, form in enumerate(forms):
+        is_above_ours = any(route.path.startswith(f"{form.path}/") for route in routes.routes)
+        if is_above_ours or form.path.startswith("/assets") or any(_allowed_methods(routes, form.path)):
+            raise SetupError(
+                f"forms[{number}].path is {form.path}, which Leafpost itself uses. Choose another."
+            )
 
 
 def _render_error(request: Any, error: Exception) -> Response[Any]:

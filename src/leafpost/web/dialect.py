@@ -19,6 +19,9 @@ class Dialect(ABC):
     """Methods and paths that need no user. Every other path under the prefixes does."""
     headers: ClassVar[tuple[tuple[bytes, bytes], ...]] = ()
     """For every answer."""
+    paths: frozenset[str] = frozenset()
+    """Whole paths, whose writes come here whatever prefix they lie under."""
+    has_general_rate_limit: ClassVar[bool] = True
 
     @abstractmethod
     def routes(self) -> Routes: ...

@@ -2,10 +2,11 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 
 from leafpost.domain.clock import HOUR, MINUTE, Clock
+from leafpost.domain.errors import UnavailableError
 from leafpost.domain.events import ArticlesAdded, FeedsChanged, StoredEvent
 from leafpost.features.catalogue import Features
 from leafpost.features.feeds.refreshing import REFRESH_ALL
@@ -58,6 +59,8 @@ async def working(features: Features, retention_days: int, clock: Clock) -> Asyn
             wake.set()
 
     features.bus.subscribe(on_event)
+    with suppress(UnavailableError):
+        await features.outbox.hurry()
     soon = _LOOK_FOR_WORK_SECONDS
     tasks = Tasks("the worker")
     for loop in (
@@ -65,6 +68,7 @@ async def working(features: Features, retention_days: int, clock: Clock) -> Asyn
         repeat("resuming jobs", partial(features.jobs.resume_abandoned, job_handlers(features)), soon),
         repeat("outbox delivery", features.outbox.deliver_due, soon, features.outbox.has_news),
         repeat("fetching pages", features.fetching.fetch_due, soon, features.fetching.has_room, gather=0),
+        repeat("writing subscriber files", features.list_files.bring_all_in_step, MINUTE),
         repeat("fetching icons", features.icons.fetch_due, 10 * MINUTE, has_feeds),
         repeat("merging the search index", partial(merge_index, features.db), 10 * MINUTE, has_articles),
         repeat("housekeeping", partial(keep_house, features, retention_days, clock), HOUR),

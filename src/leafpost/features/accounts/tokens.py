@@ -31,6 +31,7 @@ Kind = Literal[
     "wallabag-refresh",
 ]
 
+SECRET_CHARACTERS = 26
 _SLIDES_BELOW = 0.9
 # A remember-me token must outlast the session that it is there to reopen.
 _REMEMBERED_LONGER = 60 * DAY

@@ -1,6 +1,5 @@
 """Accounts: making them, their profile, and the operator's powers over them."""
 
-import re
 import uuid
 from datetime import datetime
 from typing import Literal
@@ -12,6 +11,7 @@ from leafpost.domain.clock import Clock, moment
 from leafpost.domain.errors import ConflictError, InvalidFieldError, NotFoundError
 from leafpost.domain.names import clean_name, folded
 from leafpost.features.accounts.tokens import revoke_all, revoke_sessions
+from leafpost.formats.addresses import email_address
 from leafpost.infra.crypto import Passwords
 from leafpost.infra.db import Connection, Database, DuplicateError, Row
 from leafpost.schema.accounts import setup_links, users
@@ -23,7 +23,6 @@ _PASSWORD_CHARACTERS = range(8, 1025)
 _EMAIL_CHARACTERS = 254
 # Longer than any name or password, and short enough to normalise: that can take quadratic time.
 TYPED_CHARACTERS = 4_096
-_EMAIL = re.compile(r'[^\s\x00-\x1f\x7f-\x9f\ud800-\udfff@<>()\[\],;:"\\]+@(?:[^\W_][\w-]*\.)+[^\W_][\w-]*')
 
 
 class Account(Struct):
@@ -69,7 +68,7 @@ def name_key(typed: str) -> str:
 
 def clean_email(typed: str | None) -> str | None:
     email = (typed or "").strip()
-    if email and (len(email) > _EMAIL_CHARACTERS or not _EMAIL.fullmatch(email)):
+    if email and not email_address(email):
         raise InvalidFieldError(
             "email", f"Give a valid e-mail address of at most {_EMAIL_CHARACTERS} characters."
         )

@@ -50,6 +50,9 @@ class Checker:
         self, feed: Row, *, answer: Answer | None = None, credentials: Credentials | None = None
     ) -> Checked:
         """The lease has ended after the next `Health.flush`. Only a failure of our own storage is raised."""
+        if feed.is_local:
+            self._health.store_soon(self._health.untouched(feed))
+            return Checked(feed.id, is_unchanged=True)
         try:
             answer = answer or await self._fetch(feed, credentials or self._sources.credentials_of(feed))
             checked = await self._take_in(feed, answer)

@@ -32,6 +32,8 @@ class Subscription(Struct):
     icon: str | None
     """The user's own: an emoji, or an image's address."""
     favicon_hash: str | None
+    is_local: bool
+    """It has no address to fetch: Leafpost itself puts the items in it."""
     has_credentials: bool
     posts_per_week: float
     created_at: datetime
@@ -60,7 +62,7 @@ _ALL = (
         FEED_NAME.label("name"),
         FEED_TITLE.label("feed_title"),
         categories.c.name.label("category_name"),
-        *feeds.c["url", "site_url", "icon_hash", "owner_id", "posts_per_week", "warning"],
+        *feeds.c["url", "site_url", "icon_hash", "owner_id", "is_local", "posts_per_week", "warning"],
         *feeds.c["checked_at", "succeeded_at", "next_check_at", "error", "error_code", "error_count"],
     )
     .select_from(subscriptions.join(feeds).outerjoin(categories))
@@ -128,7 +130,8 @@ def _subscription(row: Row) -> Subscription:
         row.selector,
         row.icon,
         row.icon_hash,
-        row.owner_id is not None,
+        bool(row.is_local),
+        row.owner_id is not None and not row.is_local,
         row.posts_per_week,
         moment(row.created_at),
         optional_moment(row.checked_at),

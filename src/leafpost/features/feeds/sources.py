@@ -114,7 +114,12 @@ class Sources:
         self._take_by_key = self.leases.taking(by_key).returning(feeds)
         due = (
             select(feeds.c.id)
-            .where(feeds.c.next_check_at <= bindparam("now"), IS_FOLLOWED, ~among(feeds.c.host, "but_hosts"))
+            .where(
+                feeds.c.next_check_at <= bindparam("now"),
+                ~feeds.c.is_local,
+                IS_FOLLOWED,
+                ~among(feeds.c.host, "but_hosts"),
+            )
             .order_by(feeds.c.next_check_at)
             .limit(bindparam("limit"))
         )

@@ -141,6 +141,7 @@ class OpmlTransfer:
         outlines = [
             Outline(feed.feed_url, feed.name, feed.category.name if feed.category else None, feed.site_url)
             for feed in await self._subscriptions.of_user(user_id)
+            if not feed.is_local
         ]
         folders = [category.name for category in await self._categories.of_user(user_id)]
         return await asyncio.to_thread(write_opml, Opml(outlines, folders, []))

@@ -1,17 +1,14 @@
 """Saved pages as CSV and as Netscape bookmarks, a part at a time."""
 
-import csv
 from collections.abc import Callable, Iterable
 from html import escape
-from io import StringIO
 from typing import NamedTuple
 
 import msgspec
 
 from leafpost.domain.clock import moment
+from leafpost.formats.csv import csv_rows
 from leafpost.formats.exports.model import ARCHIVED_TAG, ImportedItem
-
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
 class ListFormat(NamedTuple):
@@ -21,9 +18,7 @@ class ListFormat(NamedTuple):
 
 
 def _csv_rows(items: Iterable[ImportedItem]) -> str:
-    written = StringIO()
-    csv.writer(written).writerows(map(_as_text, _cells(item)) for item in items)
-    return written.getvalue()
+    return csv_rows(map(_cells, items))
 
 
 def _cells(item: ImportedItem) -> list[str]:
@@ -35,10 +30,6 @@ def _cells(item: ImportedItem) -> list[str]:
         str(item.is_archived).lower(),
         str(item.is_favorite).lower(),
     ]
-
-
-def _as_text(cell: str) -> str:
-    return f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell
 
 
 def _bookmark(item: ImportedItem) -> str:

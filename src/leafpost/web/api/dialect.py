@@ -14,6 +14,7 @@ from leafpost.web.api.events import LiveEvents, event_routes
 from leafpost.web.api.exports import export_routes
 from leafpost.web.api.extension import extension_routes
 from leafpost.web.api.feeds import feed_routes
+from leafpost.web.api.forms import form_routes
 from leafpost.web.api.highlights import highlight_routes
 from leafpost.web.api.images import image_routes
 from leafpost.web.api.imports import import_routes
@@ -57,7 +58,7 @@ class Api(Dialect):
         groups = (
             *(auth_routes, settings_routes, category_routes, feed_routes, refresh_routes),
             *(article_routes, mark_routes, image_routes, transfer_routes, import_routes),
-            *(key_routes, saving_routes, label_routes, highlight_routes, export_routes),
+            *(form_routes, key_routes, saving_routes, label_routes, highlight_routes, export_routes),
         )
         routes = [route for group in groups for route in group(self._features)]
         return [*routes, *event_routes(self._live), *extension_routes(), *openapi_routes(self.public)]

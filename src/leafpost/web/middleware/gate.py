@@ -37,6 +37,7 @@ class Gate:
     ) -> None:
         by_prefix = [(prefix, dialect) for dialect in dialects for prefix in dialect.prefixes]
         self._by_prefix = sorted(by_prefix, key=lambda pair: -len(pair[0]))
+        self._by_path = {path: dialect for dialect in dialects for path in dialect.paths}
         self.dialects = dialects
         self.routes = routes
         self._send_error = send_error
@@ -70,6 +71,8 @@ class Gate:
     async def _pass(self, visit: Visit, scope: Any, receive: Any, send: Any) -> None:
         path = visit.path + "/"
         dialect = next((dialect for prefix, dialect in self._by_prefix if path.startswith(prefix)), None)
+        if self._by_path and (dialect or visit.method not in ("GET", "HEAD")):
+            dialect = self._by_path.get(visit.path.rstrip("/"), dialect)
         if dialect is None:
             await self._web_app(scope, receive, send)
             return
@@ -77,7 +80,8 @@ class Gate:
         scope["path"] = visit.path = dialect.route_path(visit.path)
         visit.more_headers = dialect.headers
         try:
-            self._limiter.take("requests", network_of(visit.address), self._settings.rate)
+            if dialect.has_general_rate_limit:
+                self._limiter.take("requests", network_of(visit.address), self._settings.rate)
             await dialect.identify(visit)
             if visit.caller is None and not dialect.is_public(visit):
                 raise UnauthenticatedError

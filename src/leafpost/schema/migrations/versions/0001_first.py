@@ -56,6 +56,26 @@ def _create_tables() -> None:
         sa.PrimaryKeyConstraint("id", name="events_key"),
     )
     op.create_table(
+        "form_subscribers",
+        sa.Column("id", Int64, nullable=False),
+        sa.Column("form", sa.Text(), nullable=False),
+        sa.Column("email", sa.Text(), nullable=False),
+        sa.Column("folded_email", sa.Text(), nullable=False),
+        sa.Column("fields", sa.Text(), nullable=False),
+        sa.Column("leaving_token", sa.Text(), nullable=False),
+        sa.Column("confirming_token", sa.Text(), nullable=True),
+        sa.Column("confirmations", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("last_asked_at", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("created_at", Int64, nullable=False),
+        sa.Column("joined_at", Int64, nullable=True),
+        sa.PrimaryKeyConstraint("id", name="form_subscribers_key"),
+        sa.UniqueConstraint("form", "folded_email", name="form_subscribers_unique_form_folded_email"),
+        sa.UniqueConstraint("leaving_token", name="form_subscribers_unique_leaving_token"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("form_subscribers_by_confirming_token", "form_subscribers", ["confirming_token"])
+    op.create_index("form_subscribers_joined", "form_subscribers", ["form", "joined_at"])
+    op.create_table(
         "media",
         sa.Column("hash", sa.Text(), nullable=False),
         sa.Column("content_type", sa.Text(), nullable=False),
@@ -131,6 +151,7 @@ def _create_tables() -> None:
         sa.Column("url", sa.Text(), nullable=False),
         sa.Column("host", sa.Text(), nullable=False),
         sa.Column("owner_id", Int64, nullable=True),
+        sa.Column("is_local", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("credentials", sa.LargeBinary(), nullable=True),
         sa.Column("title", sa.Text(), server_default="", nullable=False),
         sa.Column("site_url", sa.Text(), nullable=True),
@@ -228,6 +249,23 @@ def _create_tables() -> None:
     )
     op.create_index("recent_pages_by_fetched_at", "recent_pages", ["fetched_at"])
     op.create_index("recent_pages_by_file_hash", "recent_pages", ["file_hash"])
+    op.create_table(
+        "submissions",
+        sa.Column("id", Int64, nullable=False),
+        sa.Column("form", sa.Text(), nullable=False),
+        sa.Column("type", sa.Text(), nullable=False),
+        sa.Column("fields", sa.Text(), nullable=False),
+        sa.Column("message_key", sa.Text(), nullable=False),
+        sa.Column("outbox_id", Int64, nullable=True),
+        sa.Column("created_at", Int64, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["outbox_id"], ["outbox.id"], name="submissions_outbox_id_reference", ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("id", name="submissions_key"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("submissions_by_form", "submissions", ["form", "id"])
+    op.create_index("submissions_by_outbox_id", "submissions", ["outbox_id"])
     op.create_table(
         "tokens",
         sa.Column("id", Int64, nullable=False),

@@ -1,0 +1,86 @@
+"""Every setting, with its default."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import platformdirs
+from msgspec import Meta, Struct
+
+from leafpost.domain.clock import DAY, HOUR
+from leafpost.domain.errors import SetupError
+from leafpost.features.forms.settings import Form
+from leafpost.infra.mail.account import SmtpAccount
+
+Switch = Annotated[bool, Meta(description="true or false")]
+Count = Annotated[int, Meta(ge=0, le=2**31, description="a whole number, 0 or more")]
+Duration = Annotated[
+    int,
+    Meta(
+        ge=1,
+        le=2**31,
+        description="a length of time, such as 90s, 15m, 12h or 30d",
+        extra={"is_duration": True},
+    ),
+]
+_ORIGIN = r"^https?://[^/\s?#]+/?$"
+
+
+class Settings(Struct, frozen=True):
+    """In the environment a name is upper case."""
+
+    data_dir: Annotated[str, Meta(description="the path of a folder")] = ""
+    database_url: Annotated[
+        str,
+        Meta(
+            # libpq would take the rest of a password with @ or / for the host, and quote it in errors.
+            pattern=r"^postgres(ql)?://([^@/]*@)?[^@?]*(\?.*)?$",
+            description="like postgres://user:password@host/name (in a password, write @ as %40 and / as %2F)"
+            ", or unset for SQLite",
+        ),
+    ] = ""
+    keyset: Annotated[str, Meta(description="a Tink keyset in JSON")] = ""
+    listen_host: Annotated[str, Meta(description="an address of this machine")] = "127.0.0.1"
+    port: Annotated[int, Meta(ge=1, le=65535, description="a number from 1 to 65535")] = 4000
+    base_url: Annotated[
+        str, Meta(pattern=_ORIGIN, description="like https://reader.example.org, with no path")
+    ] = ""
+    env: Annotated[
+        Literal["production", "staging", "development"],
+        Meta(description="production, staging or development"),
+    ] = "production"
+    log_level: Annotated[
+        Literal["debug", "info", "warning", "error"], Meta(description="debug, info, warning or error")
+    ] = "info"
+
+    registration_enabled: Switch = False
+    session_ttl: Duration = 30 * DAY
+    trusted_proxy_count: Count = 0
+    hsts_max_age: Count = 365 * DAY
+    rate_limiter_enabled: Switch = True
+    rate_limiter_rps: Annotated[float, Meta(gt=0, le=1e9, description="a number above 0")] = 200
+    rate_limiter_burst: Annotated[int, Meta(ge=1, le=2**31, description="a whole number, 1 or more")] = 3_000
+
+    fetch_allow_private_networks: Switch = False
+    fetch_proxy: Annotated[str, Meta(pattern=_ORIGIN, description="like http://proxy.example.org:3128")] = ""
+    fetch_browser_url: Annotated[
+        str, Meta(pattern=r"^(http|ws)s?://[^/\s?#]+\S*$", description="like http://10.89.0.2:9222")
+    ] = ""
+    fetch_concurrency: Annotated[int, Meta(ge=1, le=200, description="a number from 1 to 200")] = 32
+    proxy_images_for_apps: Switch = False
+    poll_min_interval: Duration = HOUR
+    retention_days: Count = 0
+
+    # These two come only from the file.
+    smtp: SmtpAccount | None = None
+    forms: tuple[Form, ...] = ()
+
+    @property
+    def data_folder(self) -> Path:
+        return home_expanded(self.data_dir) if self.data_dir else platformdirs.user_data_path("leafpost")
+
+
+def home_expanded(path: str) -> Path:
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        raise SetupError(f"DATA_DIR ({path}) names an unknown user's home. Write the whole path.") from None

@@ -1,0 +1,1 @@
+"""Website forms: each at its own path, for visitors who have no account."""

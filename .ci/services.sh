@@ -30,6 +30,13 @@ start_postgresql() {
   export TEST_POSTGRESQL_URL=postgres://postgres@127.0.0.1:$port/postgres
 }
 
+# In an environment of its own, so that its libraries do not meet ours.
+install_wallabag_client() {
+  export TEST_WALLABAG_CLIENT=$scratch/wallabag-client
+  python3 -m venv "$TEST_WALLABAG_CLIENT"
+  "$TEST_WALLABAG_CLIENT/bin/pip" install --quiet --disable-pip-version-check wallabag-client==1.8.12
+}
+
 stop_services() {
   [ -z "${postgresql_bin:-}" ] || as_postgres "$postgresql_bin/pg_ctl" stop -s -D "$scratch/postgresql/data" -m immediate
 }

@@ -23,7 +23,7 @@ from leafpost.formats.feeds.model import Item
 from leafpost.formats.pages.model import Page
 from leafpost.formats.pages.prepare import Draft, improved, prepare_snapshot, with_page
 from leafpost.formats.pages.read import read_document
-from leafpost.formats.text import one_line
+from leafpost.formats.text import one_line, without_controls
 from leafpost.formats.urls import feed_address, split_credentials
 from leafpost.infra.db import Connection, Database, Row, lock_users
 from leafpost.infra.pool import Pool
@@ -67,7 +67,7 @@ class Saving:
     async def save(self, user_id: int, new: NewSave) -> Saved:
         """Answers at once. A page that the user has under any spelling of its address is that same link."""
         url = page_address(new.url)
-        title = one_line((new.title or "").replace("\0", ""), TITLE_CHARACTERS)
+        title = one_line(without_controls(new.title or ""), TITLE_CHARACTERS)
         page = await self._read(new.html, url) if new.html else None
         draft = Draft(Item(url=url, title=title))
         if page:
@@ -153,5 +153,5 @@ def page_address(typed: str) -> str:
         url = split_credentials(feed_address(typed))[0]
     except InvalidError as error:
         raise InvalidFieldError("url", error.message) from error
-    fragment = urldefrag(typed.strip()).fragment.replace("\0", "")
+    fragment = without_controls(urldefrag(typed.strip()).fragment)
     return f"{url}#{one_line(fragment, 500)}" if fragment else url

@@ -133,12 +133,12 @@ class SmtpServer:
             return AuthResult(success=False, handled=False, message=reply)
         return AuthResult(success=self.logins[-1] == self._login, handled=False)
 
-    async def handle_EHLO(self, server, session, envelope, hostname, responses):
+    async def handle_EHLO(self, server, session, envelope, hostname, responses):  # noqa: N802
         session.host_name = hostname
         reply = await self._scripted("EHLO", server)
         return [reply] if reply else responses
 
-    async def handle_MAIL(self, server, session, envelope, address, options):
+    async def handle_MAIL(self, server, session, envelope, address, options):  # noqa: N802
         if self._login and not session.authenticated:
             return "530 Authentication required"
         if reply := await self._scripted("MAIL", server):
@@ -146,13 +146,13 @@ class SmtpServer:
         envelope.mail_from, envelope.mail_options = address, options
         return "250 OK"
 
-    async def handle_RCPT(self, server, session, envelope, address, options):
+    async def handle_RCPT(self, server, session, envelope, address, options):  # noqa: N802
         if reply := await self._scripted("RCPT", server):
             return reply
         envelope.rcpt_tos.append(address)
         return "250 OK"
 
-    async def handle_DATA(self, server, session, envelope):
+    async def handle_DATA(self, server, session, envelope):  # noqa: N802
         mail = message_from_string(envelope.content.decode(), Mail, policy=policy.default)
         mail.mail_from, mail.rcpt_tos, mail.raw = envelope.mail_from, envelope.rcpt_tos, envelope.content
         mail.options = envelope.mail_options

@@ -41,23 +41,30 @@ PUBLIC = {
     "GET /wallabag/oauth/v2/token",
     "POST /wallabag/oauth/v2/token",
     "GET /wallabag/view/{entry_id}",
+    "GET /health",
+    "GET /lists/confirm",
+    "POST /lists/confirm",
+    "GET /lists/unsubscribe",
+    "POST /lists/unsubscribe",
 }
 # The dialects' ids are tried in tests/dialects, each with its own kind of token.
 ELSEWHERE = tuple(prefix for dialect in DIALECTS for prefix in dialect.prefixes if prefix != "/api/")
 OF_THE_API = [route for route in ROUTES if not f"{route.path}/".startswith(ELSEWHERE)]
+FOR_ADMINS = [route for route in OF_THE_API if route.path.startswith("/api/admin/")]
+FOR_USERS = [route for route in OF_THE_API if route not in FOR_ADMINS]
 NOT_OWNED = {"name", "key", "max_id", "after_id", "last_event_id"}
 # A batch passes over what it does not find, since another device may have removed it.
 PASSED_OVER = {"GET /api/articles/contents": [], "PATCH /api/articles": {"updated": 0}}
 REFERENCES = [
     pytest.param(route, name, id=f"{route} {name}")
-    for route in OF_THE_API
+    for route in FOR_USERS
     for name in (*route.in_path, *route.in_query, *(route.in_body or ()))
     if name not in NOT_OWNED and (name in route.in_path or re.search(r"(^|_)ids?$", name))
 ]
 USES_UP = re.compile(
-    r"/auth/|/modules/|/(password|merge|restore|undo|mark-read|import|feeds|feed-discovery)$|undo_id"
+    r"/auth/|/modules/|/(password|merge|restore|unsubscribe|undo|mark-read|import|feeds|feed-discovery)$|undo_id"
 )
-ANSWERED_AT_ONCE = [route for route in ROUTES if route.is_described and route.path != "/api/events"]
+ANSWERED_AT_ONCE = [route for route in FOR_USERS if route.is_described and route.path != "/api/events"]
 
 
 @pytest.fixture(scope="module")
@@ -137,6 +144,10 @@ def test_a_cookie_write_needs_the_csrf_token(server, client, token):
     assert client.get("/api/auth/me").status_code == 200
 
 
+def test_a_user_gets_403_on_the_administrators_routes(client):
+    assert {client.request(route.method, any_address(route)).status_code for route in FOR_ADMINS} == {403}
+
+
 @pytest.mark.parametrize(("route", "name"), REFERENCES)
 def test_another_users_id_gets_404(owner, owner_for, route, name):
     other, before = owner_for(route), owner.everything()
@@ -156,7 +167,7 @@ def test_another_users_id_gets_404(owner, owner_for, route, name):
     "key", ["0", "-1", "x", "1.5", str(2**63 - 1), str(2**63), "9" * 5_000], ids=lambda key: key[:20]
 )
 def test_an_id_that_nobody_has_gets_404(owner, key):
-    for route in OF_THE_API:
+    for route in FOR_USERS:
         for name in set(route.in_path) - NOT_OWNED:
             assert owner.send(route, **{name: key}).status_code == 404, route
 

@@ -1,3 +1,5 @@
+from unittest.mock import ANY
+
 from leafpost.domain.clock import DAY
 from tests.support.client import eventually, problem
 from tests.support.site import item
@@ -21,7 +23,8 @@ def test_marks_are_set_one_at_a_time_or_together(client, site):
         ({"is_favorite": True}, (True, True)),
         ({"is_read": False, "is_favorite": False}, (False, False)),
     ):
-        assert client.mark("One", **change) == before | {"is_read": expected[0], "is_favorite": expected[1]}
+        marks = {"is_read": expected[0], "is_favorite": expected[1], "updated_at": ANY}
+        assert client.mark("One", **change) == before | marks
         client.assert_counts_add_up()
 
 

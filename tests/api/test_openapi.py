@@ -39,7 +39,11 @@ def test_it_has_every_route_with_its_parameters(document):
     public = {entry for dialect in DIALECTS for entry in dialect.public}
 
     assert len({operation(document, route)["operationId"] for route in DESCRIBED}) == len(DESCRIBED)
-    assert [str(route) for route in ROUTES if route.path.startswith("/api/") and route not in DESCRIBED] == [
+    assert [
+        str(route)
+        for route in ROUTES
+        if route.path.startswith("/api/") and ".php" not in route.path and route not in DESCRIBED
+    ] == [
         "GET /api/openapi.json",
         "PATCH /api/modules/views",  # As /api/modules/{name}.
     ]

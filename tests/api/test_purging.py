@@ -38,7 +38,13 @@ def test_unsubscribing_hides_all_but_favourites_and_can_be_undone(client, site):
 
     assert client.data("/api/feeds") == []
     assert client.titles() == client.titles(category="uncategorized") == client.found("about") == ["Kept"]
-    assert client.article("Kept")["feed"] == {"id": feed["id"], "name": "A feed", "category": None}
+    assert client.article("Kept")["feed"] == {
+        "id": feed["id"],
+        "name": "A feed",
+        "category": None,
+        "site_url": site.url("/"),
+        "is_followed": False,
+    }
     for path in (f"/api/articles/{hidden['id']}", f"/api/feeds/{feed['id']}"):
         assert problem(client.get(path))[0] == 404
     client.assert_counts_add_up()

@@ -31,8 +31,10 @@ export const unreadTotal = computed(() => [...unreadByFolder.value.values()].red
 
 let hasCounts = false;
 let isBehind = false;
+let received = 0;
 
 export function receiveCounts(counts: Counts): void {
+  received++;
   // Figures that predate a waiting mark would jump back for a moment.
   isBehind = queueLength.peek() > 0;
   if (isBehind && hasCounts) return;
@@ -47,7 +49,11 @@ export function receiveCounts(counts: Counts): void {
 }
 
 export async function loadCounts(): Promise<void> {
-  receiveCounts(await dataOf(api.GET("/api/counts")));
+  const before = received;
+  const counts = await dataOf(api.GET("/api/counts"));
+  // Other figures came meanwhile, and nothing says which are the newer.
+  if (received !== before) return loadCounts();
+  receiveCounts(counts);
 }
 
 effect(() => {

@@ -23,7 +23,7 @@ from leafpost.formats.feeds.model import Item
 from leafpost.formats.pages.model import Page
 from leafpost.formats.pages.prepare import Draft, improved, prepare_snapshot, with_page
 from leafpost.formats.pages.read import read_document
-from leafpost.formats.text import one_line, without_controls, without_controls
+from leafpost.formats.text import one_line, without_controls
 from leafpost.formats.urls import feed_address, split_credentials
 from leafpost.infra.db import Connection, Database, Row, lock_users
 from leafpost.infra.pool import Pool

@@ -190,3 +190,10 @@ def test_the_last_use_follows_the_apps_that_signed_in_with_it(start_server):
         server.skip(10 * MINUTE)
         assert opened_by(server, secrets[name])
         assert eventually(recently_used) == ["api-token" if name == "api token" else "app-password"]
+
+
+def test_an_api_token_cannot_make_keys(server, client):
+    token = client.data("/api/keys", "POST", {"kind": "api-token", "name": "Script"})["secret"]
+    script = server.stranger(headers={"Authorization": f"Bearer {token}"})
+
+    assert problem(script.post("/api/keys", json={"kind": "api-token", "name": "More"})) == (403, "FORBIDDEN")

@@ -55,7 +55,8 @@ def test_it_has_every_route_with_its_parameters(document):
         assert (described.get("security") == []) == (route[:2] in public), route
 
 
-def test_query_parameters_are_checked_as_described(document, client):
+def test_query_parameters_are_checked_as_described(document, server):
+    client = server.sign_in(server.add_user(is_admin=True))
     checked = set()
     for route in DESCRIBED:
         for parameter in operation(document, route).get("parameters", ()):

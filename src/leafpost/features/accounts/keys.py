@@ -8,9 +8,9 @@ from msgspec import Struct
 from sqlalchemy import bindparam, delete, select
 
 from leafpost.domain.clock import moment, optional_moment
-from leafpost.domain.errors import ConflictError, NotFoundError
+from leafpost.domain.errors import ConflictError, ForbiddenError, NotFoundError
 from leafpost.domain.names import clean_name
-from leafpost.features.accounts.tokens import Device, Tokens, User, new_secret
+from leafpost.features.accounts.tokens import Caller, Device, Tokens, new_secret
 from leafpost.infra.db import Connection, Database, Row, lock_users
 from leafpost.schema.accounts import tokens
 
@@ -57,8 +57,11 @@ class Keys:
             for row in await self._db.read(lambda connection: connection.all(_OF_USER, user_id=user_id))
         ]
 
-    async def create(self, user: User, kind: KeyKind, typed: str, device: Device) -> NewKey:
-        name = clean_name(typed)
+    async def create(self, caller: Caller, kind: KeyKind, typed: str, device: Device) -> NewKey:
+        # Or revoking a leaked token would leave behind the ones that it had made.
+        if caller.kind == "api-token":
+            raise ForbiddenError("An API token cannot create keys. Sign in with your password.")
+        user, name = caller.user, clean_name(typed)
         # An app password may have to be typed on an e-reader, so it needs no Shift key.
         secret = new_secret().lower() if kind == "app-password" else new_secret()
 

@@ -25,9 +25,7 @@ def key_routes(features: Features) -> Routes:
     @post("/api/keys")
     async def create_key(request: Request, data: JSONBody[KeyRequest]) -> Data[NewKey]:
         """The secret is in this answer only."""
-        return Data(
-            await keys.create(request.visit.signed_in().user, data.kind, data.name, request.visit.device)
-        )
+        return Data(await keys.create(request.visit.signed_in(), data.kind, data.name, request.visit.device))
 
     @delete("/api/keys/{key_id:int}")
     async def revoke_key(request: Request, key_id: PathId) -> None:

@@ -6,9 +6,12 @@ from playwright.sync_api import expect
 
 from tests.browser.devices import Device
 from tests.browser.samples import fill_library
+from tests.browser.websites import FormServer
 from tests.support.browser import chromium
 from tests.support.client import PASSWORD, Client
 from tests.support.servers import Process
+from tests.support.site import Site
+from tests.support.smtp import SmtpServer
 
 expect.set_options(timeout=15_000)
 _names = (f"reader{number}" for number in itertools.count(1))
@@ -78,3 +81,17 @@ def phone(new_device, app, account):
 @pytest.fixture(params=["desktop", "phone"])
 def device(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="package")
+def form_server(browser, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("forms")
+    with SmtpServer() as smtp, Site() as website, FormServer(folder, smtp, website) as running:
+        yield running
+
+
+@pytest.fixture
+def forms(form_server):
+    """The server with website forms, with no submissions yet."""
+    form_server.empty()
+    return form_server

@@ -157,6 +157,24 @@ def test_apps(device, audit):
     audit(page, "new keys")
 
 
+@pytest.mark.parametrize("is_phone", [False, True], ids=["desktop", "phone"])
+def test_forms(new_device, app, forms, audit, is_phone):
+    operator = app.add_user(f"operator{is_phone:d}", "--admin")
+    page = new_device(app.origin, username=operator, is_phone=is_phone).open("/settings/forms")
+    page.get_by_text("leafpost forms init").wait_for()
+    audit(page, "no forms")
+
+    forms.smtp.reply("RCPT", None, "550 No such mailbox", *["451 Mailbox busy"] * 9)
+    for _ in range(3):
+        forms.submit()
+    forms.wait_for_states("waiting", "refused", "sent")
+    page = new_device(forms.origin, username="admin", is_phone=is_phone).open("/settings/forms")
+    page.get_by_text("HTML for your site").first.click()
+    audit(page, "forms")
+    go(page, "/settings/forms?form=generic", "No submissions here")
+    audit(page, "no submissions")
+
+
 def test_saving(device, account, site, audit):
     device.expect_failed_requests("422.*feed-discovery")
     site["/page"], site["/paper"] = web_page("Lichen", "Red. Green. Blue. Pink. Purple."), pdf("A paper")

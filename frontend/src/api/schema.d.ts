@@ -844,6 +844,111 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/admin/forms": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** ListForms */
+        get: operations["list_forms"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/submissions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * ListSubmissions
+         * @description Newest first, 50 at a time.
+         */
+        get: operations["list_submissions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/submissions/{submission_id}/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** RetrySubmission */
+        post: operations["retry_submission"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/submissions/{submission_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** DeleteSubmission */
+        delete: operations["delete_submission"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/submissions/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** ExportSubmissions */
+        get: operations["export_submissions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/subscribers/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** ExportSubscribers */
+        get: operations["export_subscribers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/keys": {
         parameters: {
             query?: never;
@@ -1416,6 +1521,10 @@ export interface components {
         "Data_leafpost.features.feeds.discovery.Discovered_": {
             data: components["schemas"]["Discovered"];
         };
+        /** Data[Submission] */
+        "Data_leafpost.features.forms.submissions.Submission_": {
+            data: components["schemas"]["Submission"];
+        };
         /** Data[Counts] */
         "Data_leafpost.features.library.counters.Counts_": {
             data: components["schemas"]["Counts"];
@@ -1463,6 +1572,10 @@ export interface components {
         /** Data[Feed] */
         "Data_leafpost.web.api.feeds.Feed_": {
             data: components["schemas"]["Feed"];
+        };
+        /** Data[SubmissionPage] */
+        "Data_leafpost.web.api.forms.SubmissionPage_": {
+            data: components["schemas"]["SubmissionPage"];
         };
         /** Data[Position] */
         "Data_leafpost.web.api.marks.Position_": {
@@ -1536,6 +1649,10 @@ export interface components {
         "Data_list_leafpost.web.api.feeds.Feed_": {
             data: components["schemas"]["Feed"][];
         };
+        /** Data[list[WebsiteForm]] */
+        "Data_list_leafpost.web.api.forms.WebsiteForm_": {
+            data: components["schemas"]["WebsiteForm"][];
+        };
         /** Discovered */
         Discovered: {
             site_url: string;
@@ -1562,6 +1679,7 @@ export interface components {
             selector: string | null;
             icon: string | null;
             favicon_hash: string | null;
+            is_local: boolean;
             has_credentials: boolean;
             posts_per_week: number;
             /** Format: date-time */
@@ -1616,6 +1734,26 @@ export interface components {
             ids: number[];
             category_id?: number | null;
             is_active?: boolean;
+        };
+        /** FormCounts */
+        FormCounts: {
+            /** @default 0 */
+            sent?: number;
+            /** @default 0 */
+            waiting?: number;
+            /** @default 0 */
+            refused?: number;
+            /** @default 0 */
+            subscribers?: number;
+        };
+        /** FormSetup */
+        FormSetup: {
+            /** @enum {string} */
+            type: "contact" | "feedback" | "newsletter" | "generic";
+            url: string;
+            to: string[];
+            allowed_origins: string[];
+            snippet: string;
         };
         /** FoundArticle */
         FoundArticle: {
@@ -2038,6 +2176,28 @@ export interface components {
             text: string;
             is_match: boolean;
         };
+        /** Submission */
+        Submission: {
+            id: number;
+            form: string;
+            /** @enum {string} */
+            type: "contact" | "feedback" | "newsletter" | "generic";
+            fields: {
+                [key: string]: string;
+            };
+            /** Format: date-time */
+            created_at: string;
+            /** @enum {string} */
+            status: "waiting" | "sent" | "refused";
+            attempts: number;
+            error: string | null;
+            next_attempt_at: string | null;
+        };
+        /** SubmissionPage */
+        SubmissionPage: {
+            submissions: components["schemas"]["Submission"][];
+            next_before_id: number | null;
+        };
         /** Updated */
         Updated: {
             updated: number;
@@ -2048,6 +2208,12 @@ export interface components {
             username: string;
             email: string | null;
             is_admin: boolean;
+        };
+        /** WebsiteForm */
+        WebsiteForm: {
+            name: string;
+            counts: components["schemas"]["FormCounts"];
+            setup: components["schemas"]["FormSetup"] | null;
         };
     };
     responses: never;
@@ -3832,6 +3998,190 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Data_leafpost.infra.jobs.Job_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_forms: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_list_leafpost.web.api.forms.WebsiteForm_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_submissions: {
+        parameters: {
+            query?: {
+                form?: string | null;
+                status?: "waiting" | "sent" | "refused" | null;
+                before_id?: number | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.web.api.forms.SubmissionPage_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    retry_submission: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                submission_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.forms.submissions.Submission_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_submission: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                submission_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    export_submissions: {
+        parameters: {
+            query?: {
+                form?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Stream Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": unknown;
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    export_subscribers: {
+        parameters: {
+            query: {
+                form: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Stream Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": unknown;
                 };
             };
             /** @description An error */

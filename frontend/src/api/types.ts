@@ -25,8 +25,11 @@ export type Passage = Pick<Highlight, "quote" | "prefix" | "suffix">;
 export type ReportLine = Schemas["ReportLine"];
 export type Session = Schemas["SignedInDevice"];
 export type SignedIn = Schemas["SignedIn"];
+export type Submission = Schemas["Submission"];
+export type SubmissionPage = Schemas["SubmissionPage"];
 export type User = Schemas["User"];
 export type ViewOptions = Schemas["ViewPreferences"];
+export type WebsiteForm = Schemas["WebsiteForm"];
 
 export type ListQuery = NonNullable<paths["/api/articles"]["get"]["parameters"]["query"]>;
 export type SearchQuery = NonNullable<paths["/api/search"]["get"]["parameters"]["query"]> & { q: string };

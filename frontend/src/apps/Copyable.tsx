@@ -1,3 +1,4 @@
+import "./copyable.css";
 import { Copy } from "lucide-preact";
 import { useRef } from "preact/hooks";
 import { t } from "../i18n";
@@ -15,7 +16,7 @@ function copy(element: HTMLElement): void {
 export function Copyable({ label, text }: { label: string; text: string }) {
   const code = useRef<HTMLElement>(null);
   return (
-    <li>
+    <li class="copyable">
       <div>
         <span class="hint">{label}</span>
         <code ref={code} translate={false}>

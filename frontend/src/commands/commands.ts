@@ -1,4 +1,4 @@
-import { signOut } from "../account/session";
+import { signOut, user } from "../account/session";
 import { showFolderDialog } from "../feeds/dialogs";
 import { showNewNote } from "../highlights/HighlightEditor";
 import { highlightSelected } from "../highlights/selection";
@@ -119,6 +119,7 @@ function going(): Command[] {
     to(t().settings.title, "/settings", "g ,"),
     to(t().add.title, "/add", "a"),
     to(t().settings.sections.transfer, "/settings/transfer"),
+    ...(user.value?.is_admin ? [to(t().forms.title, "/settings/forms")] : []),
   ];
 }
 

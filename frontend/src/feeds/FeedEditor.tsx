@@ -23,14 +23,17 @@ export function FeedEditor({ feed }: { feed: Feed }) {
       const typed = values(name).trim();
       return typed === before ? undefined : typed || null;
     };
-    const body = {
-      name: edited("name", feed.name),
-      icon: edited("icon", icon),
+    const fetching = {
       feed_url: edited("feed_url", feed.feed_url) ?? undefined,
       full_text: fullText === feed.full_text ? undefined : fullText,
       selector: edited("selector", feed.selector ?? ""),
       credentials: credentialsFrom(values) ?? (values("forget") ? null : undefined),
+    };
+    const body = {
+      name: edited("name", feed.name),
+      icon: edited("icon", icon),
       category_id: await folderFrom(values),
+      ...(!feed.is_local && fetching),
     };
     putFeeds([
       await dataOf(api.PATCH("/api/feeds/{feed_id}", { params: { path: { feed_id: feed.id } }, body })),
@@ -49,36 +52,40 @@ export function FeedEditor({ feed }: { feed: Feed }) {
         <Field name="name" label={words.name} hint={words.nameHint} defaultValue={feed.name} autofocus />
         <FolderSelect initial={feed.category?.id} />
         <Field name="icon" label={words.icon} hint={words.iconHint} defaultValue={icon} {...VERBATIM} />
-        <Field
-          name="feed_url"
-          label={words.address}
-          hint={feed.warning ?? undefined}
-          inputMode="url"
-          defaultValue={feed.feed_url}
-          required
-          {...VERBATIM}
-        />
-        <Choice
-          label={words.fullText}
-          options={words.fullTexts}
-          value={fullText}
-          onChange={(choice) => setFullText(choice)}
-        />
-        <Field
-          name="selector"
-          label={words.selector}
-          hint={words.selectorHint}
-          defaultValue={feed.selector ?? ""}
-          {...VERBATIM}
-        />
-        <CredentialFields summary={feed.has_credentials ? words.credentials.replace : t().add.private}>
-          {feed.has_credentials && (
-            <label class="check">
-              <input type="checkbox" name="forget" />
-              {words.credentials.forget}
-            </label>
-          )}
-        </CredentialFields>
+        {!feed.is_local && (
+          <>
+            <Field
+              name="feed_url"
+              label={words.address}
+              hint={feed.warning ?? undefined}
+              inputMode="url"
+              defaultValue={feed.feed_url}
+              required
+              {...VERBATIM}
+            />
+            <Choice
+              label={words.fullText}
+              options={words.fullTexts}
+              value={fullText}
+              onChange={(choice) => setFullText(choice)}
+            />
+            <Field
+              name="selector"
+              label={words.selector}
+              hint={words.selectorHint}
+              defaultValue={feed.selector ?? ""}
+              {...VERBATIM}
+            />
+            <CredentialFields summary={feed.has_credentials ? words.credentials.replace : t().add.private}>
+              {feed.has_credentials && (
+                <label class="check">
+                  <input type="checkbox" name="forget" />
+                  {words.credentials.forget}
+                </label>
+              )}
+            </CredentialFields>
+          </>
+        )}
         <FormActions submit={t().app.save}>
           <Button kind="danger" onClick={leave}>
             {words.unsubscribe}

@@ -142,7 +142,7 @@ function Cells({ line }: { line: FeedLine }) {
             <span class="narrow-only">
               {feed.is_active ? t().feeds.perWeek(formatNumber(feed.posts_per_week)) : t().feeds.paused} ·{" "}
             </span>
-            {hostOf(feed.site_url ?? feed.feed_url)}
+            {feed.is_local ? t().feeds.local : hostOf(feed.site_url ?? feed.feed_url)}
           </span>
         </a>
       </td>
@@ -150,7 +150,7 @@ function Cells({ line }: { line: FeedLine }) {
       <td class="column-perWeek">{formatNumber(feed.posts_per_week)}</td>
       <td class="column-shareRead">{share === undefined ? "–" : formatPercent(share)}</td>
       <td class="column-lastPost">{when(statistics?.last_post_at)}</td>
-      <td class="column-lastSuccess">{when(feed.last_success_at)}</td>
+      <td class="column-lastSuccess">{when(feed.is_local ? null : feed.last_success_at)}</td>
       <td class="column-status">
         <Status feed={feed} />
       </td>
@@ -166,6 +166,7 @@ function Cells({ line }: { line: FeedLine }) {
 }
 
 function Status({ feed }: { feed: Feed }) {
+  if (feed.is_local && feed.is_active) return <>–</>;
   if (!isFailing(feed)) {
     return (
       <span class="status truncate" data-active={feed.is_active} title={feed.warning ?? undefined}>

@@ -44,7 +44,7 @@ export function feedMenu(feed: Feed, anchor: Element): MenuGroups {
   return [
     [
       markAllItem({ kind: "feed", id: feed.id }),
-      isActive && { label: feeds.refresh, icon: RefreshCw, run: () => refreshFeed(feed) },
+      isActive && !feed.is_local && { label: feeds.refresh, icon: RefreshCw, run: () => refreshFeed(feed) },
       !!site && { label: feeds.visit, icon: Globe, run: () => openInNewTab(site) },
     ],
     [

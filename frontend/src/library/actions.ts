@@ -96,3 +96,8 @@ export function pendingChanges(): (article: Article) => Article {
     ...changes.get(article.id),
   });
 }
+
+// Not with its screen, which is loaded late: the queue stops at a kind that it does not know.
+export const deleteSubmissionAction = defineAction("delete-submission", ({ id }: { id: number }) =>
+  api.DELETE("/api/admin/submissions/{submission_id}", { params: { path: { submission_id: id } } }),
+);

@@ -28,6 +28,7 @@ const AGES = { day: DAY, week: 7 * DAY, month: 30 * DAY };
 export function ListHeader({ route: { view } }: ListProps) {
   const { list } = t();
   const count = view.kind === "all" ? unreadTotal.value : viewCount(view);
+  const isLocal = view.kind === "feed" && feedsById.value.get(view.id)?.is_local;
   const description = view.kind === "label" && labelOf(view.id)?.description;
   return (
     <>
@@ -42,13 +43,15 @@ export function ListHeader({ route: { view } }: ListProps) {
           <p>{isPicked(view) ? list.articles(count) : count ? list.unread(count) : list.nothingUnread}</p>
         </div>
         <IconButton icon={Search} label={t().search.label} shortcut="/" onClick={openSearch} />
-        <IconButton
-          class={isRefreshing.value ? "is-turning" : ""}
-          icon={RefreshCw}
-          label={list.refresh}
-          shortcut="r"
-          onClick={() => refreshView(view)}
-        />
+        {!isLocal && (
+          <IconButton
+            class={isRefreshing.value ? "is-turning" : ""}
+            icon={RefreshCw}
+            label={list.refresh}
+            shortcut="r"
+            onClick={() => refreshView(view)}
+          />
+        )}
         {!isQueue(view) && (
           <IconButton
             icon={CheckCheck}

@@ -9,7 +9,7 @@ import { currentList } from "./current";
 export async function refreshView(view: View): Promise<void> {
   const list = currentList.value;
   const feed = view.kind === "feed" ? feedsById.value.get(view.id) : undefined;
-  if (feed?.is_active) await refreshFeed(feed);
+  if (feed?.is_active && !feed.is_local) await refreshFeed(feed);
   if (isReachable.value) void list?.reload();
   if (!feed) await refreshAll();
 }

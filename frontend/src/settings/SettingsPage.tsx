@@ -1,4 +1,5 @@
 import "./settings.css";
+import { user } from "../account/session";
 import { t } from "../i18n";
 import { WaysIn } from "../saving/WaysIn";
 import { lazy } from "../ui/lazy";
@@ -16,17 +17,20 @@ const SECTIONS = {
   apps: lazy(async () => (await import("../apps/AppSettings")).AppSettings),
   saving: WaysIn,
   transfer: TransferSettings,
+  forms: lazy(async () => (await import("../forms/FormSettings")).FormSettings),
 };
 const NAMES = Object.keys(SECTIONS) as (keyof typeof SECTIONS)[];
+const FOR_ADMINS: typeof NAMES = ["forms"];
 
 export function SettingsPage({ section }: { section?: string }) {
   const { settings } = t();
-  const current = NAMES.find((name) => name === section) ?? "appearance";
+  const names = NAMES.filter((name) => user.value?.is_admin || !FOR_ADMINS.includes(name));
+  const current = names.find((name) => name === section) ?? "appearance";
   const Current = SECTIONS[current];
   return (
     <Page title={settings.title}>
       <nav class="tabs" aria-label={settings.title}>
-        {NAMES.map((name) => (
+        {names.map((name) => (
           <a key={name} href={`/settings/${name}`} aria-current={name === current ? "page" : undefined}>
             {settings.sections[name]}
           </a>

@@ -13,7 +13,7 @@ export function dragFeed(feed: Feed) {
     draggable: true,
     onDragStart(event: DragEvent) {
       dragged = feed;
-      event.dataTransfer?.setData("text/plain", feed.feed_url);
+      event.dataTransfer?.setData("text/plain", feed.is_local ? feed.name : feed.feed_url);
     },
     onDragEnd() {
       dragged = undefined;

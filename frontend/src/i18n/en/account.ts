@@ -41,6 +41,7 @@ export const account = {
       apps: "Apps",
       saving: "Saving",
       transfer: "Import/export",
+      forms: "Forms",
     },
     licences: "Open-source licences",
   },

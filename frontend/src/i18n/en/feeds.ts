@@ -25,6 +25,7 @@ export const feeds = {
       status: "Status",
     },
     perWeek: (posts: string) => `${posts} a week`,
+    local: "From a website form",
     working: "Working",
     paused: "Paused",
     pausedNotice: "This feed is paused.",

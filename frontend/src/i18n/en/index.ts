@@ -1,6 +1,7 @@
 import { account } from "./account";
 import { apps } from "./apps";
 import { feeds } from "./feeds";
+import { forms } from "./forms";
 import { reading } from "./reading";
 import { saving } from "./saving";
 import { shell } from "./shell";
@@ -15,6 +16,7 @@ export const en = {
   ...saving,
   ...account,
   ...apps,
+  ...forms,
   /** By error code. The server's own words serve, but where it says "category" for a folder. */
   errors: {
     CATEGORY_ALREADY_EXISTS: () => "You already have a folder with this name.",

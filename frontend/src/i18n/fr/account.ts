@@ -42,6 +42,7 @@ export const account = {
       apps: "Applis",
       saving: "Enregistrer",
       transfer: "Import/export",
+      forms: "Formulaires",
     },
     licences: "Licences libres",
   },

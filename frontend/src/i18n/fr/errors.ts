@@ -43,6 +43,7 @@ export const errors: Messages["errors"] = {
   UNSUPPORTED_REMOTE_CONTENT: withCause("Cette adresse n’est ni une page ni un flux"),
   REMOTE_FETCH_FAILED: withCause("Cette adresse n’a pas pu être chargée"),
   FEED_FETCH_FAILED: withCause("Ce flux n’a pas pu être chargé"),
+  SUBMISSION_NOT_FOUND: say("Ce message n’existe plus."),
 
   // Why a feed's last check failed.
   dns: say("Le nom du site est introuvable (DNS)."),

@@ -25,6 +25,7 @@ export const feeds = {
       status: "État",
     },
     perWeek: (posts: string) => `${posts} par semaine`,
+    local: "Issu d’un formulaire",
     working: "Actif",
     paused: "En pause",
     pausedNotice: "Ce flux est en pause.",

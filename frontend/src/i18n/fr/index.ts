@@ -3,6 +3,7 @@ import { account } from "./account";
 import { apps } from "./apps";
 import { errors, fieldErrors } from "./errors";
 import { feeds } from "./feeds";
+import { forms } from "./forms";
 import { reading } from "./reading";
 import { saving } from "./saving";
 import { shell } from "./shell";
@@ -14,6 +15,7 @@ export const fr: Messages = {
   ...saving,
   ...account,
   ...apps,
+  ...forms,
   errors,
   fieldErrors,
 };

@@ -1,1 +1,0 @@
-import{Jt as e,f as t,q as n}from"./index-C-Psoson.js";var r=8;function i(i){return n(t,{type:`password`,autocomplete:`new-password`,hint:e().account.passwordHint(r),minLength:r,required:!0,...i})}export{i as t};

@@ -85,7 +85,7 @@ def _driven_join_on_sqlite(element: DrivenJoin, compiler: SQLCompiler, **options
 class Compiled(NamedTuple):
     sql: str
     literals: dict[str, Any]
-    lists: tuple[str, ...]
+    lists: set[str]
     make_row: Callable[[Any], Any]
 
 
@@ -110,6 +110,6 @@ class Compiler:
         return Compiled(
             compiled.string,
             {name: parameter.value for parameter, name in parameters if not parameter.required},
-            tuple(name for parameter, name in parameters if isinstance(parameter.type, postgresql.ARRAY)),
+            {name for parameter, name in parameters if isinstance(parameter.type, postgresql.ARRAY)},
             partial(tuple.__new__, row),
         )

@@ -5,7 +5,7 @@ import pytest
 from leafpost.domain.clock import DAY
 from leafpost.domain.errors import RemoteError
 from leafpost.infra.leases import LEASE_SECONDS
-from leafpost.infra.outbox import Delivery, Outbox, RefusedError
+from leafpost.infra.outbox import Delivery, DestinationDownError, Outbox, RefusedError
 from leafpost.schema.infra import outbox as message_rows
 from tests.support.waiting import until
 
@@ -140,3 +140,39 @@ async def test_leased_messages_go_to_another_process_only_once_the_lease_expires
     await old.delivered(await old.add(b"last"))
 
     assert (old.tried, new.tried) == ([b"hang", b"last"], [b"fresh", b"hang", b"behind"])
+
+
+async def test_a_lane_that_is_down_is_tried_once_a_round_and_all_goes_when_it_is_back(node, time):
+    node.failures = dict.fromkeys((b"one", b"two"), DestinationDownError("Down."))
+    _, two = await node.add(b"one"), await node.add(b"two")
+
+    assert await node.delivered(two) == Delivery("waiting", 1, "Down.")
+    assert node.tried == [b"one"]
+    node.failures.clear()
+    await node.add(b"three")
+
+    assert await node.delivered(two, 2) == Delivery("sent", 2, None)
+    assert node.tried == [b"one", b"three", b"one", b"two"]
+
+
+async def test_a_message_that_chokes_its_lane_passes_on_none_of_its_long_wait(node, time):
+    node.failures[b"bad"] = DestinationDownError()
+    bad = await node.add(b"bad")
+    for attempt in range(1, 12):
+        await node.delivered(bad, attempt)
+        time.now += DAY
+    fresh = await node.add(b"fresh")
+    await node.delivered(fresh)
+
+    time.now += 5
+
+    assert (await node.delivered(fresh, 2)).status == "sent"
+
+
+async def test_only_a_message_that_is_not_being_sent_can_be_withdrawn(node, db):
+    under_way = await node.add(b"hang")
+    await node.outbox.deliver_due()
+    await node.is_hanging.wait()
+    waiting = await node.add(b"waiting")
+
+    assert [await db.write(node.outbox.withdraw, key) for key in (under_way, waiting)] == [False, True]

@@ -31,8 +31,8 @@ class SmtpServer:
 
     def __init__(self, security="none", certificate=None, login=None, smtputf8=True):
         self.messages = []
-        self.turned_away = []
-        """Messages that were read to their end, and then got a scripted reply."""
+        self.offered = []
+        """Every message that was read to its end, whatever the reply."""
         self.logins = []
         self.seen = Counter()
         """How often each step was reached."""
@@ -157,6 +157,8 @@ class SmtpServer:
         mail.mail_from, mail.rcpt_tos, mail.raw = envelope.mail_from, envelope.rcpt_tos, envelope.content
         mail.options = envelope.mail_options
         mail.is_tls = server.transport.get_extra_info("ssl_object") is not None
-        reply = await self._scripted("DATA", server)
-        (self.turned_away if reply else self.messages).append(mail)
-        return reply or "250 OK"
+        self.offered.append(mail)
+        if reply := await self._scripted("DATA", server):
+            return reply
+        self.messages.append(mail)
+        return "250 OK"

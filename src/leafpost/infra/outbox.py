@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from typing import Literal
 
 from msgspec import Struct
-from sqlalchemy import bindparam, delete, insert, select, update
+from sqlalchemy import ColumnElement, bindparam, case, delete, insert, select, update
 
 from leafpost.domain.clock import DAY, HOUR, Clock
 from leafpost.domain.errors import LeafpostError, RemoteError
@@ -18,7 +18,8 @@ Sender = Callable[[bytes], Awaitable[None]]
 Status = Literal["waiting", "sent", "refused"]
 
 _BATCH = 100
-_FIRST_RETRY, _LONGEST_RETRY = 5, HOUR
+# Seconds until the next attempt, by the number of earlier ones.
+_WAITS = (*(5 << attempts for attempts in range(10)), HOUR)
 _SENT_KEPT_FOR = 7 * DAY
 
 
@@ -51,7 +52,7 @@ _DELIVERY = select(outbox.c.status, outbox.c.attempts, outbox.c.error).where(_TH
 
 
 class Outbox:
-    """A lane is one destination, such as a mail account. A dead lane holds up no other."""
+    """A lane's messages share a destination. A dead lane holds up no other."""
 
     def __init__(self, db: Database, senders: Mapping[str, Sender], clock: Clock) -> None:
         self._db = db
@@ -72,10 +73,15 @@ class Outbox:
             .values(attempts=outbox.c.attempts + 1, **bound("status", "error", "due_at"), **RELEASED)
         )
         is_ours_or_free = self._leases.is_mine | (outbox.c.lease_until < bindparam("now"))
+        # Each by its own count, and a second early, in case the lane only choked on the one that was tried.
+        sooner = {attempts: wait - 1 for attempts, wait in enumerate(_WAITS)}
+        due_at: ColumnElement[int] = bindparam("now") + case(
+            sooner, value=outbox.c.attempts, else_=_WAITS[-1] - 1
+        )
         self._put_off_lane = (
             update(outbox)
             .where(_DUE, outbox.c.lane == bindparam("of_lane"), is_ours_or_free)
-            .values(attempts=outbox.c.attempts + 1, **bound("error", "due_at"), **RELEASED)
+            .values(attempts=outbox.c.attempts + 1, due_at=due_at, **bound("error"), **RELEASED)
         )
 
     def add(self, connection: Connection, channel: str, lane: str, payload: bytes) -> int:
@@ -103,7 +109,7 @@ class Outbox:
 
     async def deliver_due(self) -> None:
         """Start on every lane that has something due."""
-        lanes = await self._db.read(
+        lanes = await self._db.scan(
             lambda connection: connection.scalars(_DUE_LANES, now=self._clock(), channels=list(self._senders))
         )
         for lane in set(lanes) - self._busy_lanes:
@@ -144,19 +150,18 @@ class Outbox:
             log_failure(f"sending by {row.channel}", error)
             status = "refused" if isinstance(error, RefusedError) else "waiting"
             problem = error.message if isinstance(error, LeafpostError) else "Sending failed unexpectedly."
-            wait = min(_FIRST_RETRY << min(row.attempts, 20), _LONGEST_RETRY)
+            wait = _WAITS[min(row.attempts, len(_WAITS) - 1)]
             is_down = isinstance(error, DestinationDownError)
 
         def record(connection: Connection) -> None:
             now = self._clock()
-            outcome = {"error": problem, "due_at": now + wait}
-            if not connection.run(self._record, message_id=row.id, status=status, **outcome):
+            if not connection.run(
+                self._record, message_id=row.id, status=status, error=problem, due_at=now + wait
+            ):
                 raise LeaseLostError  # Its new holder sends the rest of the batch.
             if is_down:
-                # The others go first next time, in case it was this message that it choked on.
-                outcome["due_at"] = now + max(wait - _FIRST_RETRY, _FIRST_RETRY - 1)
                 connection.run(
-                    self._put_off_lane, of_lane=row.lane, channels=[row.channel], now=now, **outcome
+                    self._put_off_lane, of_lane=row.lane, channels=[row.channel], now=now, error=problem
                 )
 
         await self._db.write(record)

@@ -19,7 +19,8 @@ from leafpost.schema.forms import form_subscribers as subscribers
 log = logging.getLogger(__name__)
 
 _HAVE_JOINED = (subscribers.c.form == bindparam("form")) & subscribers.c.joined_at.is_not(None)
-_SUMMARY = select(func.count(), func.coalesce(func.sum(subscribers.c.id), 0)).where(_HAVE_JOINED)
+_CHECKSUM = func.coalesce(func.sum(subscribers.c.id + subscribers.c.joined_at), 0)
+_SUMMARY = select(func.count(), _CHECKSUM).where(_HAVE_JOINED)
 JOINED_AFTER = (
     select(subscribers).where(_HAVE_JOINED, subscribers.c.id > bindparam("after")).order_by(subscribers.c.id)
 )
@@ -29,7 +30,7 @@ class _Written(NamedTuple):
     """Enough to tell whether the list has only grown since."""
 
     subscribers: int = 0
-    id_sum: int = 0
+    checksum: int = 0
     last_id: int = 0
     size: int = -1
 
@@ -74,9 +75,10 @@ class ListFiles:
         with open(
             target, "ab" if has_only_grown else "wb", opener=lambda file, flags: os.open(file, flags, 0o600)
         ) as file:
-            file.write(b"".join(map(self._line, rows)))
+            added = file.write(b"".join(map(self._line, rows)))
         target.replace(path)
-        return _with(old, rows)._replace(size=path.stat().st_size)
+        # Counted, not measured, so that what another process has appended meanwhile is noticed.
+        return _with(old, rows)._replace(size=(old.size if has_only_grown else 0) + added)
 
     def _line(self, row: Row) -> bytes:
         line = {
@@ -88,5 +90,5 @@ class ListFiles:
 
 
 def _with(old: _Written, rows: list[Row]) -> _Written:
-    ids = [row.id for row in rows]
-    return _Written(old.subscribers + len(ids), old.id_sum + sum(ids), max(ids, default=old.last_id))
+    checksum = old.checksum + sum(row.id + row.joined_at for row in rows)
+    return _Written(old.subscribers + len(rows), checksum, rows[-1].id if rows else old.last_id)

@@ -10,9 +10,9 @@ from leafpost.domain.clock import Clock
 from leafpost.features.accounts.tokens import new_secret
 from leafpost.features.forms.letters import Letters
 from leafpost.features.forms.settings import Form
-from leafpost.infra.db import Database
+from leafpost.infra.db import Connection, Database
 from leafpost.infra.mail.mailer import Mailer
-from leafpost.infra.outbox import RefusedError
+from leafpost.infra.outbox import Outbox, RefusedError
 from leafpost.schema.forms import form_subscribers, submissions
 
 CHANNEL = "form-mail"
@@ -31,6 +31,11 @@ class SubmissionMail(Struct, tag=True):
 class ConfirmationMail(Struct, tag=True):
     id: int
     key: str
+
+
+def queue(outbox: Outbox, connection: Connection, form: Form, mail: SubmissionMail | ConfirmationMail) -> int:
+    """Each form has its own lane: its account may have changed by the time that the mail is sent."""
+    return outbox.add(connection, CHANNEL, f"forms/{form.name}", msgspec.json.encode(mail))
 
 
 class FormMail:

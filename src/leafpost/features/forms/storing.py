@@ -2,7 +2,7 @@
 
 from html import escape
 
-import msgspec
+from msgspec import structs
 from sqlalchemy import bindparam, insert, update
 
 from leafpost.domain.clock import Clock
@@ -10,9 +10,9 @@ from leafpost.features.accounts.tokens import new_secret
 from leafpost.features.accounts.users import BY_NAME, name_key
 from leafpost.features.feeds.local import LocalFeeds
 from leafpost.features.forms.letters import subject_of
-from leafpost.features.forms.sending import CHANNEL, SubmissionMail
+from leafpost.features.forms.sending import SubmissionMail, queue
 from leafpost.features.forms.settings import Form
-from leafpost.formats.articles import PreparedArticle, prepare_article
+from leafpost.formats.articles import PreparedArticle, key_of, prepare_article
 from leafpost.formats.feeds.model import Item
 from leafpost.formats.text import one_line
 from leafpost.infra.db import Connection, bound
@@ -48,8 +48,7 @@ class SubmissionStore:
             self._local_feeds.post(connection, owner.id, f"forms/{form.name}", form.name, article)
 
     def queue_mail(self, connection: Connection, form: Form, submission_id: int) -> None:
-        payload = msgspec.json.encode(SubmissionMail(submission_id))
-        outbox_id = self._outbox.add(connection, CHANNEL, form.account.lane, payload)
+        outbox_id = queue(self._outbox, connection, form, SubmissionMail(submission_id))
         connection.run(_NOTE_MAIL, submission_id=submission_id, outbox_id=outbox_id)
 
 
@@ -69,6 +68,7 @@ def _article(form: Form, fields: dict[str, str], key: str, now: int) -> Prepared
         author=one_line(fields.get("name") or fields.get("email", ""), 200) or None,
         published_at=now,
     )
-    return prepare_article(
-        item, message + (rows and f"<table><tbody>{rows}</tbody></table>"), "", has_usable_guid=True
-    )
+    table = rows and f"<table><tbody>{rows}</tbody></table>"
+    article = prepare_article(item, message + table, "", has_usable_guid=True)
+    # The title would stand in for the missing address, and make one page of all messages that share it.
+    return structs.replace(article, keys=structs.replace(article.keys, url=key_of(key.encode())))

@@ -7,10 +7,9 @@ from sqlalchemy import bindparam, delete, select, update
 
 from leafpost.domain.clock import HOUR, WEEK, Clock
 from leafpost.domain.errors import NotFoundError
-from leafpost.domain.names import folded
 from leafpost.features.accounts.tokens import new_secret
 from leafpost.features.forms.list_files import ListFiles
-from leafpost.features.forms.sending import CHANNEL, ConfirmationMail
+from leafpost.features.forms.sending import ConfirmationMail, queue
 from leafpost.features.forms.settings import Form
 from leafpost.features.forms.storing import SubmissionStore
 from leafpost.formats.addresses import email_address
@@ -43,7 +42,9 @@ _NOTE_ASKING = (
     .where(_THIS)
     .values(confirmations=subscribers.c.confirmations + 1, **bound("last_asked_at"))
 )
-_CONFIRMING = select(subscribers).where(subscribers.c.confirming_token == bindparam("token"))
+_HAS_EXPIRED = subscribers.c.joined_at.is_(None) & (subscribers.c.last_asked_at < bindparam("asked_before"))
+_CONFIRMING = select(subscribers).where(subscribers.c.confirming_token == bindparam("token"), ~_HAS_EXPIRED)
+_FORGET = delete(subscribers).where(_HAS_EXPIRED)
 _LEAVE = (
     delete(subscribers).where(subscribers.c.leaving_token == bindparam("token")).returning(subscribers.c.form)
 )
@@ -79,7 +80,8 @@ class Subscribers:
                 _ENTER,
                 form=form.name,
                 email=email,
-                folded_email=folded(email),
+                # Not casefold(): straße.example and strasse.example are two domains.
+                folded_email=email.lower(),
                 fields=to_json(fields | {"email": email}),
                 leaving_token=new_secret(),
                 confirming_token=new_secret(),
@@ -92,7 +94,9 @@ class Subscribers:
 
     async def confirm(self, token: str) -> None:
         def confirm(connection: Connection) -> str:
-            row = connection.first(_CONFIRMING, token=token)
+            row = connection.first(
+                _CONFIRMING, token=token, asked_before=self._clock() - _UNCONFIRMED_KEPT_FOR
+            )
             if row is None or row.form not in self._forms:
                 raise LinkExpiredError
             self._join(connection, self._forms[row.form], row)
@@ -106,9 +110,8 @@ class Subscribers:
             await self._files.bring_in_step(form_name)
 
     async def forget_unconfirmed(self) -> None:
-        old = subscribers.c.last_asked_at < self._clock() - _UNCONFIRMED_KEPT_FOR
-        statement = delete(subscribers).where(subscribers.c.joined_at.is_(None), old)
-        await self._db.write_bulk(lambda connection: connection.run(statement))
+        before = self._clock() - _UNCONFIRMED_KEPT_FOR
+        await self._db.write_bulk(lambda connection: connection.run(_FORGET, asked_before=before))
 
     def _join(self, connection: Connection, form: Form, row: Row) -> None:
         if connection.run(_JOIN, subscriber_id=row.id, joined_at=self._clock()):
@@ -121,5 +124,4 @@ class Subscribers:
         )
         if row.joined_at is None and may_ask:
             connection.run(_NOTE_ASKING, subscriber_id=row.id, last_asked_at=now)
-            payload = msgspec.json.encode(ConfirmationMail(row.id, new_secret().lower()))
-            self._outbox.add(connection, CHANNEL, form.account.lane, payload)
+            queue(self._outbox, connection, form, ConfirmationMail(row.id, new_secret().lower()))

@@ -15,7 +15,7 @@ class SmtpAccount(Struct, frozen=True, forbid_unknown_fields=True):
     sender: str = field(default="", name="from")
 
     def __repr__(self) -> str:
-        return f"SmtpAccount({self.lane})"
+        return f"SmtpAccount({self.host}:{self.dialled_port})"
 
     @property
     def dialled_port(self) -> int:
@@ -28,7 +28,3 @@ class SmtpAccount(Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def from_address(self) -> str:
         return parseaddr(self.from_header)[1]
-
-    @property
-    def lane(self) -> str:
-        return f"{self.user}@{self.host}:{self.dialled_port}"

@@ -1,9 +1,10 @@
 """A letter as a MIME message. Whatever its fields hold, they add no header and no recipient."""
 
+import re
 from email import policy
-from email.headerregistry import Address
+from email.header import Header
 from email.message import EmailMessage
-from email.utils import format_datetime, parseaddr
+from email.utils import format_datetime, parseaddr, quote
 
 import idna
 from msgspec import Struct
@@ -11,6 +12,10 @@ from msgspec import Struct
 from leafpost.domain.clock import moment
 
 _HEADER_CHARACTERS = 200
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+# Headers are written here and never refolded. In many releases of Python, refolding drops the quotes
+# around a long name, which turns what the name holds into further addresses.
+_POLICY = policy.SMTPUTF8.clone(refold_source="none")
 
 
 class Letter(Struct):
@@ -27,16 +32,16 @@ class Letter(Struct):
 
 def as_message(letter: Letter, sender: str, *, has_utf8: bool) -> bytes:
     """`has_utf8`: the server takes addresses outside ASCII."""
-    is_utf8 = has_utf8 and not all(map(str.isascii, addresses_in(letter, sender)))
-    message = EmailMessage(policy.SMTPUTF8 if is_utf8 else policy.SMTP.clone(cte_type="7bit"))
-    message["From"] = _mailbox(*parseaddr(sender))
-    message["To"] = [_mailbox(*parseaddr(recipient)) for recipient in letter.to]
+    message = EmailMessage(_POLICY)
+    message.set_raw("From", _mailbox(*parseaddr(sender)))
+    message.set_raw("To", ",\n ".join(_mailbox(*parseaddr(recipient)) for recipient in letter.to))
     # An address that cannot go in the header is still in the text.
-    if letter.reply_to and (is_utf8 or ascii_domain(letter.reply_to[1]).isascii()):
-        message["Reply-To"] = _mailbox(*letter.reply_to)
-    message["Subject"] = _plain(letter.subject)
+    if letter.reply_to and (has_utf8 or ascii_domain(letter.reply_to[1]).isascii()):
+        message.set_raw("Reply-To", _mailbox(*letter.reply_to))
+    subject = _plain(letter.subject)
+    message.set_raw("Subject", subject if subject.isascii() else _encoded(subject))
+    message.set_raw("Message-ID", f"<{letter.key}@{domain_of(parseaddr(sender)[1])}>")
     message["Date"] = format_datetime(moment(letter.written_at))
-    message["Message-ID"] = f"<{letter.key}@{ascii_domain(parseaddr(sender)[1]).rpartition('@')[2]}>"
     message["Auto-Submitted"] = "auto-generated"
     message.set_content(letter.text, cte="quoted-printable")
     message.add_alternative(letter.html, subtype="html", cte="quoted-printable")
@@ -54,14 +59,26 @@ def ascii_domain(address: str) -> str:
     return address if domain.isascii() else f"{name}@{idna.encode(domain, uts46=True).decode()}"
 
 
-def _mailbox(name: str, address: str) -> Address:
-    username, _, domain = ascii_domain(address).rpartition("@")
-    return Address(_plain(name), username, domain)
+def domain_of(address: str) -> str:
+    return ascii_domain(address).rpartition("@")[2]
+
+
+def printable(text: str) -> str:
+    """On one line, without control characters and lone surrogates."""
+    return " ".join(_UNPRINTABLE.sub(" ", text).split())
+
+
+def _mailbox(name: str, address: str) -> str:
+    name, address = _plain(name), ascii_domain(address)
+    if not name:
+        return address
+    return f'"{quote(name)}" <{address}>' if name.isascii() else f"{_encoded(name)}\n <{address}>"
+
+
+def _encoded(text: str) -> str:
+    return Header(text, "utf-8", header_name="Reply-To").encode()  # The longest name that precedes one.
 
 
 def _plain(text: str) -> str:
-    # The header parser would decode what looks like an encoded word, line breaks and all.
-    printable = "".join(
-        character if character >= " " else " " for character in text[: 2 * _HEADER_CHARACTERS]
-    )
-    return " ".join(printable.split()).replace("=?", "= ?")[:_HEADER_CHARACTERS]
+    # Mail programs would decode what looks like an encoded word, line breaks and all.
+    return printable(text).replace("=?", "= ?")[:_HEADER_CHARACTERS].rstrip()

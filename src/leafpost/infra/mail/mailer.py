@@ -2,18 +2,21 @@
 
 import asyncio
 import ssl
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from leafpost.domain.errors import RemoteError
 from leafpost.infra.mail.account import SmtpAccount
-from leafpost.infra.mail.letter import Letter, addresses_in, as_message, ascii_domain
+from leafpost.infra.mail.letter import Letter, addresses_in, as_message, domain_of, printable
 from leafpost.infra.outbox import DestinationDownError, RefusedError
 
 if TYPE_CHECKING:
-    from aiosmtplib import SMTP
+    from aiosmtplib import SMTP, SMTPResponseException
 
 _TIMEOUT_SECONDS, _IDLE_SECONDS = 60, 2
+# Closing down, and "sign in first". At whichever step they come, they are not about the letter.
+_ABOUT_THE_ACCOUNT = (421, 530)
 
 
 class Mailer:
@@ -24,20 +27,14 @@ class Mailer:
         """Raises RefusedError if this letter will never be taken, DestinationDownError if none is for now."""
         import aiosmtplib
 
-        smtp = self._reuse(account)
         try:
-            smtp = smtp or await self._connect(account)
-            await _transmit(smtp, account, letter)
+            if kept := self._reuse(account):
+                # The server may have tired of this connection, which says nothing of a new one.
+                with suppress(aiosmtplib.SMTPSenderRefused, aiosmtplib.SMTPServerDisconnected):
+                    return await self._send_by(kept, account, letter)
+            await self._send_by(self._client(account), account, letter)
         except (aiosmtplib.SMTPException, OSError) as error:
-            if smtp:
-                smtp.close()
             raise _explained(error, account) from None
-        except BaseException:
-            if smtp:
-                smtp.close()
-            raise
-        self._drop(account)
-        self._idle[account] = smtp, asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._drop, account)
 
     async def close(self) -> None:
         for account in list(self._idle):
@@ -47,10 +44,23 @@ class Mailer:
     def _tls(self) -> ssl.SSLContext:
         return ssl.create_default_context()
 
-    async def _connect(self, account: SmtpAccount) -> "SMTP":
+    async def _send_by(self, smtp: "SMTP", account: SmtpAccount, letter: Letter) -> None:
+        try:
+            if not smtp.is_connected:
+                await smtp.connect()
+            if smtp.is_ehlo_or_helo_needed:
+                await smtp.ehlo()
+            await _transmit(smtp, account, letter)
+        except BaseException:
+            smtp.close()
+            raise
+        self._drop(account)
+        self._idle[account] = smtp, asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._drop, account)
+
+    def _client(self, account: SmtpAccount) -> "SMTP":
         from aiosmtplib import SMTP
 
-        smtp = SMTP(
+        return SMTP(
             hostname=account.host,
             port=account.dialled_port,
             use_tls=account.security == "tls",
@@ -59,13 +69,9 @@ class Mailer:
             tls_context=None if account.security == "none" else self._tls,
             username=account.user or None,
             password=account.password if account.user else None,
-            local_hostname=ascii_domain(account.from_address).rpartition("@")[2],
+            local_hostname=domain_of(account.from_address),
             timeout=_TIMEOUT_SECONDS,
         )
-        await smtp.connect()
-        if smtp.is_ehlo_or_helo_needed:
-            await smtp.ehlo()
-        return smtp
 
     def _reuse(self, account: SmtpAccount) -> "SMTP | None":
         if kept := self._idle.pop(account, None):
@@ -79,6 +85,8 @@ class Mailer:
 
 
 async def _transmit(smtp: "SMTP", account: SmtpAccount, letter: Letter) -> None:
+    from aiosmtplib import SMTPRecipientRefused
+
     has_utf8 = smtp.supports_extension("smtputf8")
     addresses = addresses_in(letter, account.from_header)
     sender, *recipients = addresses[: 1 + len(letter.to)]
@@ -86,11 +94,35 @@ async def _transmit(smtp: "SMTP", account: SmtpAccount, letter: Letter) -> None:
         raise RefusedError("The mail server takes no addresses outside ASCII (it lacks SMTPUTF8).")
     is_utf8 = has_utf8 and not all(map(str.isascii, addresses))
     encoding = "utf-8" if is_utf8 else "ascii"
-    # Step by step, so that no letter counts as sent while one of its recipients was refused.
+    # Step by step: the library's `sendmail` goes on without a recipient who is only put off for now.
     await smtp.mail(sender, options=["SMTPUTF8"] if is_utf8 else [], encoding=encoding)
+    refusals = []
     for recipient in recipients:
-        await smtp.rcpt(recipient, encoding=encoding)
+        try:
+            await smtp.rcpt(recipient, encoding=encoding)
+        except SMTPRecipientRefused as error:
+            if not _is_final(error):
+                raise
+            refusals.append(error)
+    if len(refusals) == len(recipients):
+        raise refusals[0]
     await smtp.data(as_message(letter, account.from_header, has_utf8=has_utf8))
+    if refusals:
+        left_out = ", ".join(error.recipient for error in refusals)
+        raise RefusedError(f"It went to all but {left_out}. {_answer(refusals[0], account)}")
+
+
+def _is_final(error: "SMTPResponseException") -> bool:
+    return error.code >= 500 and error.code not in _ABOUT_THE_ACCOUNT
+
+
+def _answer(error: "SMTPResponseException", account: SmtpAccount) -> str:
+    said = error.message
+    # Some providers' user names are secret keys.
+    for secret in (account.password, account.user):
+        if secret and secret != account.from_address:
+            said = said.replace(secret, "…")
+    return f"The mail server answered {error.code}: {printable(said)[:200]}"
 
 
 def _explained(error: Exception, account: SmtpAccount) -> RemoteError:
@@ -101,15 +133,11 @@ def _explained(error: Exception, account: SmtpAccount) -> RemoteError:
             f"The mail server did not accept the user name and password ({error.code})."
         )
     if isinstance(error, library.SMTPResponseException):
-        said = error.message.replace(account.password, "…") if account.password else error.message
-        message = f"The mail server answered {error.code}: {' '.join(said.split())[:200]}"
         # A refusal before the recipient is about the account, which its operator can mend.
-        if not isinstance(error, library.SMTPRecipientRefused | library.SMTPDataError) or error.code in (
-            421,
-            530,
-        ):
-            return DestinationDownError(message)
-        return RefusedError(message) if error.code >= 500 else RemoteError(message)
+        is_about_letter = isinstance(error, library.SMTPRecipientRefused | library.SMTPDataError)
+        if not is_about_letter or error.code in _ABOUT_THE_ACCOUNT:
+            return DestinationDownError(_answer(error, account))
+        return (RefusedError if _is_final(error) else RemoteError)(_answer(error, account))
     cause = error if isinstance(error, ssl.SSLError) else error.__cause__
     if isinstance(cause, ssl.SSLCertVerificationError):
         return DestinationDownError(f"The mail server's certificate is not valid: {cause.verify_message}")

@@ -1,18 +1,21 @@
 """Feeds that are never fetched: Leafpost itself puts the items in them, for one user."""
 
-from sqlalchemy import bindparam, insert, update
+from sqlalchemy import bindparam, exists, insert, update
 
 from leafpost.domain.clock import Clock
 from leafpost.domain.events import FeedsChanged
 from leafpost.domain.protocols import Publisher
+from leafpost.features.feeds.editing import UNDO_WINDOW
 from leafpost.features.feeds.moves import OF_USER_AND_FEED
 from leafpost.features.feeds.sources import BY_KEY, address_key, load_current_items, store_current_items
 from leafpost.features.library.articles import insert_articles
 from leafpost.features.library.delivery import Delivery
 from leafpost.formats.articles import PreparedArticle
-from leafpost.infra.db import Connection, bound, lock_users, upsert
+from leafpost.infra.db import Connection, Row, bound, lock_users, upsert
 from leafpost.schema.feeds import feeds, subscriptions
+from leafpost.schema.library import links
 
+LOCAL_SCHEME = "leafpost:"
 # What someone who resumes a paused one is given.
 _CURRENT_ITEMS = 200
 
@@ -23,8 +26,24 @@ _CREATE = upsert(
         .on_conflict_do_nothing()
     )
 )
-_NOTE_POST = update(feeds).where(feeds.c.id == bindparam("feed_id")).values(bound("checked_at"))
+_NOTE_POST = update(feeds).where(feeds.c.id == bindparam("feed_id")).values(bound("title", "checked_at"))
 _SUBSCRIBE = insert(subscriptions).values(full_text="never", **bound("user_id", "feed_id", "created_at"))
+# Kept articles make a subscription outlive its sweeping. They were taken out of its folder.
+_REVIVE_SWEPT = (
+    update(subscriptions)
+    .where(
+        subscriptions.c.id == bindparam("subscription_id"),
+        subscriptions.c.removed_at <= bindparam("before"),
+        ~exists().where(links.c.subscription_id == subscriptions.c.id, links.c.is_hidden),
+    )
+    .values(removed_at=None, category_id=None, is_active=True)
+)
+
+
+def ensure_local_feed(connection: Connection, user_id: int, url: str, title: str, now: int) -> Row:
+    key = address_key(url, user_id)
+    connection.run(_CREATE, address_key=key, url=url, title=title, owner_id=user_id, created_at=now)
+    return connection.all(BY_KEY, key=key)[0]
 
 
 class LocalFeeds:
@@ -37,16 +56,22 @@ class LocalFeeds:
         self, connection: Connection, user_id: int, name: str, title: str, article: PreparedArticle
     ) -> None:
         """The first item makes the feed and subscribes its user. `name` tells it from their others."""
-        url, now = f"leafpost:{name}", self._clock()
-        key = address_key(url, user_id)
-        connection.run(_CREATE, address_key=key, url=url, title=title, owner_id=user_id, created_at=now)
-        feed_id = connection.scalar(BY_KEY, key=key)
-        connection.run(_NOTE_POST, feed_id=feed_id, checked_at=now)  # Also keeps posts in turn.
+        now = self._clock()
+        feed_id = ensure_local_feed(connection, user_id, LOCAL_SCHEME + name, title, now).id
+        connection.run(_NOTE_POST, feed_id=feed_id, title=title, checked_at=now)  # Also keeps posts in turn.
         lock_users(connection, (user_id,))
-        if not connection.first(OF_USER_AND_FEED, user_id=user_id, feed_id=feed_id):
-            connection.run(_SUBSCRIBE, user_id=user_id, feed_id=feed_id, created_at=now)
+        if self._subscribe(connection, user_id, feed_id, now):
             self._publisher.publish(connection, user_id, FeedsChanged())
         ids = insert_articles(connection, feed_id, [article])
         latest = [*load_current_items(connection, feed_id).values(), *ids][-_CURRENT_ITEMS:]
         store_current_items(connection, feed_id, {key: key for key in latest})
         self._delivery.deliver(connection, feed_id, ids)
+
+    def _subscribe(self, connection: Connection, user_id: int, feed_id: int, now: int) -> bool:
+        """There is no address to subscribe to, so one who left it comes back once Undo has run out."""
+        old = connection.first(OF_USER_AND_FEED, user_id=user_id, feed_id=feed_id)
+        if old is None:
+            return bool(connection.run(_SUBSCRIBE, user_id=user_id, feed_id=feed_id, created_at=now))
+        return old.removed_at is not None and bool(
+            connection.run(_REVIVE_SWEPT, subscription_id=old.id, before=now - UNDO_WINDOW)
+        )

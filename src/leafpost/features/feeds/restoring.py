@@ -4,8 +4,10 @@ from typing import Literal
 
 from sqlalchemy import bindparam, insert, select, update
 
+from leafpost.domain.names import clean_name
 from leafpost.features.feeds.editing import Edit
-from leafpost.features.feeds.sources import BY_KEY, address_of, create_feed
+from leafpost.features.feeds.local import LOCAL_SCHEME, ensure_local_feed
+from leafpost.features.feeds.sources import BY_KEY, Address, address_of, create_feed
 from leafpost.infra.db import Connection, bound, lock_users
 from leafpost.schema.feeds import feeds, subscriptions
 
@@ -37,9 +39,10 @@ def restore_subscription(
     is_subscribed: bool,
 ) -> tuple[int, Literal["new", "had", "revived"]]:
     """Every option must be given. A revived one is for the caller to settle."""
-    address = address_of(user_id, url, None)._replace(
-        credentials=None, owner_id=user_id if is_private else None
-    )
+    if is_local := url.startswith(LOCAL_SCHEME):
+        address = Address(clean_name(url, "url"), None, user_id)
+    else:
+        address = Address(address_of(user_id, url, None).url, None, user_id if is_private else None)
     values = options.columns() | {"removed_at": None if is_subscribed else now}
     lock_users(connection, (user_id,))
     if had := connection.all(_AT_ADDRESS, user_id=user_id, url=address.url):
@@ -47,8 +50,11 @@ def restore_subscription(
             return had[-1].id, "had"
         connection.run(_REVIVE, subscription_id=had[-1].id, **values)
         return had[-1].id, "revived"
-    create_feed(connection, address, now)
-    (feed,) = connection.all(BY_KEY, key=address.key)
+    if is_local:
+        feed = ensure_local_feed(connection, user_id, address.url, address.url.rpartition("/")[2], now)
+    else:
+        create_feed(connection, address, now)
+        (feed,) = connection.all(BY_KEY, key=address.key)
     # The feed's title is everyone's, so only the feed may give it. Until then, the name stands in.
     if values["name"] == (feed.title or feed.host):
         values["name"] = None

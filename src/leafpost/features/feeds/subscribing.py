@@ -7,7 +7,7 @@ from msgspec import UNSET, Struct, UnsetType, structs
 from sqlalchemy import bindparam, insert, select, update
 
 from leafpost.domain.clock import MINUTE, Clock
-from leafpost.domain.errors import LeafpostError
+from leafpost.domain.errors import InvalidFieldError, LeafpostError
 from leafpost.domain.events import FeedsChanged
 from leafpost.domain.names import clean_name
 from leafpost.domain.protocols import Publisher
@@ -154,6 +154,12 @@ class Subscribing:
         old = await self._db.read(lambda connection: connection.first(_FEED_OF, **these))
         if old is None:
             raise FeedNotFoundError
+        if old.is_local:
+            if url in (UNSET, old.url) and not credentials:
+                return
+            raise InvalidFieldError(
+                "feed_url", "Leafpost fills this feed itself, so it has no address to change."
+            )
         address = address_of(user_id, old.url if url is UNSET else url, credentials or None)
         if credentials is UNSET and not address.credentials:
             if address.url == old.url:

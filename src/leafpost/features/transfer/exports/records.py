@@ -38,7 +38,7 @@ _LABELS = (
 _SUBSCRIPTIONS = (
     select(
         *subscriptions.c["id", "icon", "is_active", "full_text", "selector", "removed_at"],
-        *feeds.c["url", "owner_id"],
+        *feeds.c["url", "owner_id", "is_local"],
         FEED_NAME.label("name"),
         categories.c.name.label("folder"),
     )
@@ -112,7 +112,7 @@ def own_subscriptions(connection: Connection, user_id: int) -> list[ArchivedSubs
             is_active=bool(row.is_active),
             full_text=row.full_text,
             selector=row.selector,
-            needs_credentials=row.owner_id is not None,
+            needs_credentials=row.owner_id is not None and not row.is_local,
             view=views.get(f"feed:{row.id}", {}),
         )
         for row in {row.url: row for row in rows}.values()

@@ -39,8 +39,8 @@ def test_the_defaults_are_safe():
 def test_the_manual_lists_every_setting():
     manual = (Path(__file__).parents[1] / "docs" / "settings.md").read_text()
 
-    assert set(re.findall(r"^\| `([A-Z_]+)` \|", manual, re.MULTILINE)) == set(
-        map(str.upper, Settings.__struct_fields__)
+    assert set(re.findall(r"^\| `\[*(\w+)]*` \|", manual.lower(), re.MULTILINE)) == set(
+        Settings.__struct_fields__
     )
 
 

@@ -1,7 +1,10 @@
 import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import IO, TYPE_CHECKING
 
 import click
 
@@ -29,12 +32,8 @@ def init(file: str | None, config: str | None) -> None:
         or os.environ.get("LEAFPOST_CONFIG")
     )
     path = Path(file or named or "leafpost.toml")
-    try:
-        # It may come to hold a password.
-        with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as new:
-            new.write((files("leafpost.features.forms") / "example.toml").read_bytes())
-    except OSError as error:
-        raise click.ClickException(f"{path} was not written: {error.strerror}.") from error
+    with _private_file(path, "xb") as new:
+        new.write((files("leafpost.features.forms") / "example.toml").read_bytes())
     click.echo(f"Wrote {path}. Edit it, then run: leafpost forms check --config {path} --send")
 
 
@@ -92,7 +91,10 @@ def list_(form: str | None, limit: int, config: str | None) -> None:
         from leafpost.formats.text import one_line
 
         await features.submissions.check_name(form)
-        for each in await features.submissions.page(form, None, None, limit):
+        found = await features.submissions.page(form, None, None, limit)
+        if not found:
+            click.echo("Nothing has come in yet.", err=True)
+        for each in found:
             words = one_line(" | ".join(each.fields.values()), 120)
             # A visitor's text must not drive the terminal.
             shown = "".join(filter(str.isprintable, f"{words}{f'  ({each.error})' if each.error else ''}"))
@@ -104,21 +106,34 @@ def list_(form: str | None, limit: int, config: str | None) -> None:
 
 
 @forms.command()
-@click.argument("file", type=click.File("wb", lazy=True), default="-")
+@click.argument("file", default="-")
 @_form_option
 @click.option("--subscribers", is_flag=True, help="The form's present subscribers, in place of submissions.")
 @config_option
-def export(file: BinaryIO, form: str | None, subscribers: bool, config: str | None) -> None:
+def export(file: str, form: str | None, subscribers: bool, config: str | None) -> None:
     """Write the submissions as CSV, to FILE or standard output."""
     if subscribers and form is None:
         raise click.UsageError("--subscribers needs --form.")
+    if file.lower().endswith(".toml"):
+        raise click.UsageError("FILE is the CSV to write. Name the settings with --config.")
 
     async def write(features: "Features") -> None:
         submissions = features.submissions
         await submissions.check_name(form)
-        async for text in (
-            submissions.subscribers_as_csv(form) if form and subscribers else submissions.as_csv(form)
-        ):
-            file.write(text.encode())
+        parts = submissions.subscribers_as_csv(form) if form and subscribers else submissions.as_csv(form)
+        with nullcontext(sys.stdout.buffer) if file == "-" else _private_file(Path(file), "wb") as output:
+            async for text in parts:
+                output.write(text.encode())
+            output.flush()
 
     with_features(config, write)
+
+
+@contextmanager
+def _private_file(path: Path, mode: str) -> Iterator[IO[bytes]]:
+    """Settings may hold a password, and an export holds what visitors wrote."""
+    try:
+        with open(path, mode, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            yield file
+    except OSError as error:
+        raise click.ClickException(f"{path} was not written: {error.strerror}.") from error

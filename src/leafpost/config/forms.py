@@ -1,7 +1,7 @@
 """The [smtp] and [[forms]] tables. Every complaint names its key."""
 
-import difflib
 import re
+import unicodedata
 from collections.abc import Mapping
 from email.utils import getaddresses
 from typing import Any, Literal, TypeVar, get_args, get_origin
@@ -10,9 +10,12 @@ from urllib.parse import quote
 import msgspec
 from msgspec import Struct, structs
 
+from leafpost.config.settings import Settings
+from leafpost.config.spelling import unknown_key
 from leafpost.config.variables import VARIABLE, expanded
 from leafpost.domain.errors import SetupError
 from leafpost.features.forms.settings import Form
+from leafpost.formats.forms import USUAL_NAMES
 from leafpost.infra.mail.account import SmtpAccount
 from leafpost.infra.mail.letter import ascii_domain
 
@@ -64,7 +67,7 @@ class Tables:
         form = self._read(table, Form, key)
         if not form.recipients or not all(map(_is_one_address, form.recipients)):
             raise self._wrong(f"{key}.to", "must be an e-mail address, or a list of them")
-        if form.honeypot_field.lower() in ("name", "email", "message", "service"):
+        if form.honeypot_field.lower() in USUAL_NAMES:
             raise self._wrong(
                 f"{key}.honeypot_field",
                 "names a field that people fill in, so their messages would be dropped",
@@ -77,6 +80,7 @@ class Tables:
             raise self._wrong(f"{key}.allowed_origins", "holds a host name that is not valid") from None
         return structs.replace(
             form,
+            name=unicodedata.normalize("NFC", form.name),
             path=form.path.rstrip("/"),
             allowed_origins=origins,
             redirect=quote(form.redirect, safe=":/?#[]@!$&'()*+,;=%"),
@@ -91,11 +95,12 @@ class Tables:
         for name, value in table.items():
             place = f"{key}.{name}"
             if name.lower() not in fields:
-                likely = difflib.get_close_matches(name.lower(), fields, n=1)
-                raise self._wrong(
-                    place, "is not a setting" + (f". Perhaps you meant {likely[0]}" if likely else "")
-                )
+                if name.lower() in Settings.__struct_fields__:
+                    raise self._wrong(place, "belongs at the top of the file, above the first [table]")
+                raise unknown_key(f"{place} in {self._file}", name.lower(), fields)
             field = fields[name.lower()]
+            if field.name in values:
+                raise self._wrong(place, "is set twice")
             values[field.name] = (
                 self.account(value, place) if field.name == "smtp" else self._value(value, field.type, place)
             )
@@ -107,10 +112,10 @@ class Tables:
     def _value(self, value: Any, kind: Any, place: str) -> Any:
         # A variable is always text, even where a number is wanted.
         is_variable = isinstance(value, str) and VARIABLE.fullmatch(value) is not None
+        value = expanded(value, f"{place} in {self._file}", self._environment)
+        is_password = place.lower().endswith(".password")
         try:
-            return msgspec.convert(
-                expanded(value, f"{place} in {self._file}", self._environment), kind, strict=not is_variable
-            )
+            return msgspec.convert(value if is_password else _trimmed(value), kind, strict=not is_variable)
         except msgspec.ValidationError:
             if get_origin(kind) is Literal:
                 raise self._wrong(place, f"must be one of {', '.join(get_args(kind))}") from None
@@ -120,6 +125,12 @@ class Tables:
 
     def _wrong(self, key: str, problem: str) -> SetupError:
         return SetupError(f"{key} in {self._file} {problem}.")
+
+
+def _trimmed(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_trimmed, value))
+    return value.strip() if isinstance(value, str) else value
 
 
 def _is_one_address(mailbox: str) -> bool:

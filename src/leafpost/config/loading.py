@@ -1,6 +1,5 @@
 """Reading the settings. A wrong one stops the start, with its name and what it must be."""
 
-import difflib
 import os
 import re
 import tomllib
@@ -12,6 +11,7 @@ import msgspec
 
 from leafpost.config.forms import Tables
 from leafpost.config.settings import Settings, home_expanded
+from leafpost.config.spelling import unknown_key
 from leafpost.config.variables import expanded
 from leafpost.domain.clock import DAY, HOUR, MINUTE
 from leafpost.domain.errors import SetupError
@@ -40,10 +40,7 @@ def load_settings(file: str | None = None, environment: Mapping[str, str] = os.e
                 tables[name] = value
                 continue
             if name not in _FIELDS:
-                likely = difflib.get_close_matches(name, [*_FIELDS, *_TABLES], n=1)
-                raise SetupError(
-                    f"{place} is not a setting." + (f" Did you mean {likely[0]}?" if likely else "")
-                )
+                raise unknown_key(place, name, [*_FIELDS, *_TABLES])
             value = expanded(value, place, environment)
             if (value := value.strip() if isinstance(value, str) else value) != "":
                 values[name] = _checked(name, value, place)

@@ -45,12 +45,17 @@ class Intake:
 
     async def submit(self, form: Form, given: Mapping[str, Any]) -> None:
         """On disk when this returns, unless it is a robot's: that one must not learn the difference."""
-        if as_fields({"": given.get(form.honeypot_field) or None}):
-            return
-        given = {name: value for name, value in given.items() if name != form.honeypot_field}
+        if form.honeypot_field:
+            given = dict(given)
+            if _is_filled(given.pop(form.honeypot_field, None)):
+                return
         if problems := validate(given, form.type):
             raise InvalidError(fields={problem.field: problem.message for problem in problems})
         if form.type == "newsletter":
             await self._subscribers.sign_up(form, as_fields(given))
         else:
             await self._db.write(self._store.store, form, as_fields(given))
+
+
+def _is_filled(value: Any) -> bool:
+    return bool(value.strip() if isinstance(value, str) else value)

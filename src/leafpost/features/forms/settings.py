@@ -11,8 +11,10 @@ _ORIGIN = r"^(\*|[Hh][Tt][Tt][Pp][Ss]?://[^/\s?#*]+/?)$"
 
 
 class Form(Struct, frozen=True, forbid_unknown_fields=True):
+    # A newsletter's file is named after it.
     name: Annotated[
-        str, Meta(pattern=r"^\w[\w .-]{0,63}$", description="up to 64 letters, digits, spaces and - _ .")
+        str,
+        Meta(pattern=r"^[^/\\\x00-\x1f\x7f-\x9f]{1,64}$", description="1 to 64 characters, with no slash"),
     ]
     type: FormType
     path: Annotated[
@@ -23,10 +25,12 @@ class Form(Struct, frozen=True, forbid_unknown_fields=True):
         tuple[Annotated[str, Meta(pattern=_ORIGIN)], ...],
         Meta(description='a list like ["https://example.org"], with no paths'),
     ] = ()
-    rate_limit_per_hour: Annotated[int, Meta(ge=1, description="a whole number, 1 or more")] = 10
+    rate_limit_per_hour: Annotated[int, Meta(ge=1, le=2**63 - 1, description="a whole number, 1 or more")] = (
+        10
+    )
     honeypot_field: str = "website"
     redirect: Annotated[
-        str, Meta(pattern=r"^https?://\S+$", description="like https://example.org/thanks")
+        str, Meta(pattern=r"^(https?://[^/\s]\S*)?$", description="like https://example.org/thanks")
     ] = ""
     confirm: bool = False
     owner: str = ""

@@ -13,7 +13,7 @@ from leafpost.features.forms.list_files import JOINED_AFTER, ListFiles
 from leafpost.features.forms.settings import Form
 from leafpost.features.forms.storing import SubmissionStore
 from leafpost.formats.csv import BYTE_ORDER_MARK, csv_rows
-from leafpost.formats.forms import FormType
+from leafpost.formats.forms import USUAL_NAMES, FormType
 from leafpost.infra.db import Connection, Database, Row
 from leafpost.infra.outbox import Outbox, Status
 from leafpost.schema.forms import form_subscribers, submissions
@@ -22,6 +22,7 @@ from leafpost.schema.infra import outbox
 _EXPORTED_AT_ONCE = 500
 # Visitors choose the names of fields. Past this many, the rest share one column.
 _MOST_COLUMNS = 100
+_FIRST_COLUMNS, _LAST_COLUMN = ("id", "form", "received_at", "delivery"), "other_fields"
 
 _STATUS = func.coalesce(outbox.c.status, "sent")
 _WITH_MAIL = submissions.outerjoin(outbox)
@@ -134,13 +135,8 @@ class Submissions:
             )
 
     async def as_csv(self, form: str | None) -> AsyncIterator[str]:
-        columns: dict[str, None] = {}
-        async for page in self._pages(form):
-            columns |= dict.fromkeys(
-                name for each in page for name in each.fields if len(columns) < _MOST_COLUMNS
-            )
-        names = list(columns)[:_MOST_COLUMNS]
-        yield BYTE_ORDER_MARK + csv_rows([["id", "form", "received_at", "delivery", *names, "other_fields"]])
+        names = await self._field_columns(form)
+        yield BYTE_ORDER_MARK + csv_rows([[*_FIRST_COLUMNS, *names, _LAST_COLUMN]])
         async for page in self._pages(form):
             yield csv_rows(_cells(each, names) for each in page)
 
@@ -156,6 +152,18 @@ class Submissions:
                 [row.email, _time(moment(row.joined_at)), self._files.unsubscribe_url(row)] for row in rows
             )
             after = rows[-1].id
+
+    async def _field_columns(self, form: str | None) -> list[str]:
+        """The usual fields first. No visitor's field can push those out, or pass for a column of ours."""
+        usual = dict.fromkeys(USUAL_NAMES.values(), False)
+        others: dict[str, None] = {}
+        async for page in self._pages(form):
+            for name in (name for each in page for name in each.fields):
+                if name in usual:
+                    usual[name] = True
+                elif len(others) < _MOST_COLUMNS and name not in (*_FIRST_COLUMNS, _LAST_COLUMN):
+                    others[name] = None
+        return [*(name for name, is_used in usual.items() if is_used), *others]
 
     async def _pages(self, form: str | None) -> AsyncIterator[list[Submission]]:
         before_id = None

@@ -8,7 +8,7 @@ from leafpost.domain.errors import LeafpostError
 from leafpost.features.forms.intake import Intake
 from leafpost.features.forms.settings import Form
 from leafpost.web.dialect import Dialect, Routes
-from leafpost.web.dialects.forms.bodies import fields_of, wants_a_page
+from leafpost.web.dialects.forms.bodies import fields_of, look_for_json, wants_a_page
 from leafpost.web.dialects.forms.pages import page
 from leafpost.web.errors import headers_of, status_of
 from leafpost.web.request import Request
@@ -72,9 +72,13 @@ class Forms(Dialect):
         async def submit_form(request: Request) -> Response[Any]:
             visit, origin = request.visit, request.visit.header(b"origin")
             visit.more_headers = ((b"vary", b"Origin"),)
+            await look_for_json(visit)
             self._intake.check_origin(form, origin)
             if origin:  # On refusals too, or the page's script could not read them.
-                visit.more_headers += ((b"access-control-allow-origin", origin.encode("latin-1")),)
+                visit.more_headers += (
+                    (b"access-control-allow-origin", origin.encode("latin-1")),
+                    (b"access-control-expose-headers", b"Retry-After"),
+                )
             if visit.method == "OPTIONS":
                 asked = visit.header(b"access-control-request-headers") or "Content-Type"
                 return Response(

@@ -1,6 +1,7 @@
 """Sign-ups, their file, and the links that confirm and end them."""
 
 import json
+import logging
 import re
 from concurrent.futures import ThreadPoolExecutor
 
@@ -146,7 +147,8 @@ def test_unsubscribing_takes_a_press_of_the_button(start):
     assert news.addresses == [BOB, ANN]
 
 
-def test_double_opt_in(start, smtp):
+def test_double_opt_in(start, smtp, caplog):
+    caplog.set_level(logging.DEBUG, "leafpost")
     news = start(smtp.port, has_worker=True, confirm=True)
 
     news.sign_up(ANN, name="Pills", message="Pills at https://example.com", Pills="yes")
@@ -167,6 +169,8 @@ def test_double_opt_in(start, smtp):
     assert [mail.rcpt_tos for mail in smtp.wait_for(4)[2:]] == [[OWNER], [OWNER]]
     news.open(news.lines[0]["unsubscribe_url"])
     assert (news.open(link_in(to_ann)).status_code, news.addresses) == (404, [BOB])
+    logged = str([vars(record) for record in caplog.records if record.name.startswith("leafpost")])
+    assert link_in(to_ann).partition("=")[2] not in logged
 
 
 def test_an_address_is_asked_once_an_hour_and_three_times_in_all(start, smtp):

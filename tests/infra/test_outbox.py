@@ -83,10 +83,14 @@ async def test_a_failure_is_kept_and_holds_up_no_other_message(node, time, error
     bad, good = await node.add(b"bad"), await node.add(b"good")
 
     assert (await node.delivered(good)).status == "sent"
+    assert await node.outbox.delivery(bad) == delivery
 
-    time.now += 8 * DAY
+    time.now += 8 * DAY  # The second attempt may start at any moment from here.
     await node.outbox.forget_old()
-    assert (await node.outbox.delivery(bad), await node.outbox.delivery(good)) == (delivery, None)
+    assert ((await node.outbox.delivery(bad)).error, await node.outbox.delivery(good)) == (
+        delivery.error,
+        None,
+    )
     node.failures.clear()
     await node.delivered(await node.add(b"later"))
     assert node.tried.count(b"bad") == (1 if delivery.status == "refused" else 2)

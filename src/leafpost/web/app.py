@@ -40,7 +40,7 @@ def create_web(features: Features, settings: WebSettings) -> Gate:
     ]
     dialects.append(FormLinks(features.subscribers))
     if features.intake.forms:
-        _check_paths(features.intake.forms, route_table(dialects))
+        _check_paths(features.intake.forms, dialects)
         dialects.append(Forms(features.intake))
     return Gate(dialects, route_table(dialects), _send_error, WebApp(), features.limiter, settings)
 
@@ -56,10 +56,13 @@ def route_table(dialects: Sequence[Dialect]) -> Litestar:
     )
 
 
-def _check_paths(forms: Sequence[Form], routes: Litestar) -> None:
+def _check_paths(forms: Sequence[Form], dialects: Sequence[Dialect]) -> None:
+    routes = route_table(dialects)
     for number, form in enumerate(forms):
         is_above_ours = any(route.path.startswith(f"{form.path}/") for route in routes.routes)
-        if is_above_ours or form.path.startswith("/assets") or any(_allowed_methods(routes, form.path)):
+        spellings = {dialect.route_path(form.path) for dialect in dialects}
+        is_ours = any(method for path in spellings for method in _allowed_methods(routes, path))
+        if is_ours or is_above_ours or f"{form.path}/".startswith("/assets/"):
             raise SetupError(
                 f"forms[{number}].path is {form.path}, which Leafpost itself uses. Choose another."
             )

@@ -5,9 +5,9 @@ from html import escape
 from leafpost.features.forms.settings import Form
 from leafpost.formats.forms import FormType
 
-_NAME = '<label>Name <input name="name" autocomplete="name" required></label>'
-_EMAIL = '<label>E-mail <input name="email" type="email" autocomplete="email" required></label>'
-_MESSAGE = '<label>Message <textarea name="message" rows="6" required></textarea></label>'
+_NAME = '<p><label>Name<br><input name="name" autocomplete="name" required></label></p>'
+_EMAIL = '<p><label>E-mail<br><input name="email" type="email" autocomplete="email" required></label></p>'
+_MESSAGE = '<p><label>Message<br><textarea name="message" rows="6" required></textarea></label></p>'
 _FIELDS: dict[FormType, list[str]] = {
     "contact": [_NAME, _EMAIL, _MESSAGE],
     "feedback": [_MESSAGE],

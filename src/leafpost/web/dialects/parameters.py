@@ -2,9 +2,9 @@
 
 import io
 from collections.abc import Iterator
-from urllib.parse import parse_qsl
 
 import multipart
+from yarl import query_to_pairs
 
 from leafpost.domain.errors import MalformedError, TooLargeError
 from leafpost.domain.limits import REQUEST_BYTES, in_words
@@ -97,4 +97,4 @@ async def body_of(visit: Visit, limit: int) -> bytes:
 
 
 def _pairs(encoded: bytes) -> list[tuple[str, str]]:
-    return parse_qsl(encoded.decode(errors="replace"), keep_blank_values=True, max_num_fields=_MOST_FIELDS)
+    return query_to_pairs(encoded.decode(errors="replace"), max_fields=_MOST_FIELDS)

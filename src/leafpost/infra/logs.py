@@ -25,6 +25,7 @@ class JsonFormatter(logging.Formatter):
 def log_as_json(level: str) -> None:
     # Nothing that we print uses these, and finding them out costs more than the rest of a record.
     logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
+    logging._srcfile = None  # The logging manual's way to skip the search for the caller.
     logging.raiseExceptions = False
     logging.captureWarnings(True)
     handler = logging.StreamHandler()

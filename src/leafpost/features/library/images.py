@@ -27,7 +27,9 @@ class ImageProxy:
 
     def signed_query(self, url: str, purpose: str = "") -> str:
         """A signature for one purpose is no good for another."""
-        return f"url={quote(url, safe='')}&signature={self._signer.sign(f'{purpose}|{url}')}"
+        # quote() is quick only when it has nothing to escape, and most addresses need just these two.
+        escaped = quote(url, safe=":/").replace(":", "%3A").replace("/", "%2F")
+        return f"url={escaped}&signature={self._signer.sign(f'{purpose}|{url}')}"
 
     def check_signature(self, url: str, signature: str, purpose: str = "") -> None:
         if not self._signer.verify(f"{purpose}|{url}", signature):

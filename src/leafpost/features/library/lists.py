@@ -50,6 +50,7 @@ from leafpost.schema.feeds import feeds, subscriptions
 from leafpost.schema.library import links
 
 QUIET_POSTS_PER_WEEK = 3
+_READ_IN_PLACE = 100
 _LOOK_AGAIN_SECONDS = 0.05
 _SHALLOW_OFFSET = 25_000
 
@@ -115,7 +116,9 @@ class Lists:
         return await self._db.read(load_particulars, user_id, ids)
 
     async def articles(self, user_id: int, ids: list[int]) -> list[FullArticle]:
-        return await self._db.scan(load_full_articles, user_id, ids)
+        # For a page's worth, handing over to a thread costs more than it spares the event loop.
+        run = self._db.read if len(ids) <= _READ_IN_PLACE else self._db.scan
+        return await run(load_full_articles, user_id, ids)
 
 
 def _page(

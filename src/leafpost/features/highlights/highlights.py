@@ -1,6 +1,6 @@
 """Making, changing and removing highlights."""
 
-from sqlalchemy import bindparam, delete, select, update
+from sqlalchemy import bindparam, delete, update
 
 from leafpost.domain.clock import Clock
 from leafpost.domain.errors import NotFoundError
@@ -14,14 +14,12 @@ from leafpost.features.highlights.storing import (
     check_not_empty,
     recount,
 )
-from leafpost.features.library.loading import OWN_LINKS, highlight_of
-from leafpost.features.library.values import ArticleNotFoundError, Highlight
+from leafpost.features.library.loading import check_link, highlight_of
+from leafpost.features.library.values import Highlight
 from leafpost.features.search.index import index_highlight, remove_highlights_from_index
 from leafpost.infra.db import Connection, Database, Row, Statement, lock_users
 from leafpost.schema.highlights import highlights
-from leafpost.schema.library import links
 
-_OWN_LINK = select(links.c.id).where(OWN_LINKS)
 _THIS = (highlights.c.id == bindparam("highlight_id")) & (highlights.c.user_id == bindparam("owner_id"))
 _DELETE = delete(highlights).where(_THIS).returning(highlights)
 
@@ -40,8 +38,7 @@ class Highlights:
     async def add(self, user_id: int, link_id: int, new: NewHighlight) -> Highlight:
         def add(connection: Connection) -> Row:
             self._publisher.publish(connection, user_id, ArticleUpdated(link_id))
-            if not connection.scalar(_OWN_LINK, user_id=user_id, ids=[link_id]):
-                raise ArticleNotFoundError
+            check_link(connection, user_id, link_id)
             return add_highlight(connection, user_id, link_id, new, self._clock())[0]
 
         return highlight_of(await self._db.write(add))

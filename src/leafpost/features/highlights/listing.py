@@ -16,8 +16,8 @@ from leafpost.features.library.cursors import (
     pagination,
     past_cursor,
 )
-from leafpost.features.library.loading import OWN_LINKS, highlight_of
-from leafpost.features.library.values import ArticleNotFoundError, Highlight, Pagination, Paging
+from leafpost.features.library.loading import check_link, highlight_of
+from leafpost.features.library.values import Highlight, Pagination, Paging
 from leafpost.features.search.matching import highlights_matching, parameters_of
 from leafpost.formats.markdown import Passage, as_markdown
 from leafpost.formats.search.query import parse_query
@@ -33,7 +33,6 @@ _WITH_ARTICLE = (
     .join_from(highlights, links)
     .join(articles, articles.c.id == links.c.shown_id)
 )
-_OWN_LINK = select(links.c.id).where(OWN_LINKS)
 _HIGHLIGHTED = select(highlights.c.link_id).where(_IS_OWN).distinct().order_by(highlights.c.link_id.desc())
 _OF_LINKS = _WITH_ARTICLE.where(among(highlights.c.link_id, "ids")).order_by(
     highlights.c.link_id.desc(), highlights.c.id
@@ -62,7 +61,7 @@ class HighlightList:
         query, cursor = parse_query(typed) if typed.strip() else None, cursor_of(paging)
 
         def load(connection: Connection) -> tuple[list[ListedHighlight], Pagination]:
-            _check_link(connection, user_id, link_id)
+            check_link(connection, user_id, link_id)
             given = {"user_id": user_id, "link_id": link_id} | (
                 parameters_of(query, connection.dialect) if query else {}
             )
@@ -81,7 +80,7 @@ class HighlightList:
 
     async def markdown(self, user_id: int, link_id: int | None) -> AsyncIterator[str]:
         """Refuses at once, and then gives the text piece by piece."""
-        await self._db.read(_check_link, user_id, link_id)
+        await self._db.read(check_link, user_id, link_id)
         ids = (
             [link_id]
             if link_id
@@ -93,11 +92,6 @@ class HighlightList:
                 yield await self._db.scan(_markdown, ids[start : start + _EXPORTED_AT_ONCE])
 
         return pieces()
-
-
-def _check_link(connection: Connection, user_id: int, link_id: int | None) -> None:
-    if link_id and not connection.scalar(_OWN_LINK, user_id=user_id, ids=[link_id]):
-        raise ArticleNotFoundError
 
 
 def _markdown(connection: Connection, link_ids: list[int]) -> str:

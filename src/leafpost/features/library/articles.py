@@ -10,7 +10,7 @@ from leafpost.formats.articles import Keys, PreparedArticle
 from leafpost.infra.db import Connection, among, bound, upsert
 from leafpost.schema.library import articles, bodies, links
 
-_KEY_COLUMNS = ("guid_key", "link_key", "title_key", "text_key", "published_at", "url_key")
+KEY_COLUMNS = ("guid_key", "link_key", "title_key", "text_key", "published_at", "url_key")
 _EMPTIED = {
     "body_id": None,
     "guid": None,
@@ -32,14 +32,14 @@ IS_UNLINKED = ~exists().where(links.c.article_id == articles.c.id) & ~exists().w
     links.c.shown_id == articles.c.id
 )
 
-_KEYS = select(articles.c.id, *articles.c[_KEY_COLUMNS])
+_KEYS = select(articles.c.id, *articles.c[KEY_COLUMNS])
 _OF_FEED = _KEYS.where(articles.c.feed_id == bindparam("feed_id"))
 _LOOKALIKES = union(
     _OF_FEED.where(among(articles.c.guid_key, "guids")), _OF_FEED.where(among(articles.c.url_key, "urls"))
 )
-_INSERT = insert(articles).values(bound("feed_id", *_KEY_COLUMNS, *_EMPTIED)).returning(articles.c.id)
+_INSERT = insert(articles).values(bound("feed_id", *KEY_COLUMNS, *_EMPTIED)).returning(articles.c.id)
 _UPDATE = (
-    update(articles).where(articles.c.id == bindparam("article_id")).values(bound(*_KEY_COLUMNS, *_EMPTIED))
+    update(articles).where(articles.c.id == bindparam("article_id")).values(bound(*KEY_COLUMNS, *_EMPTIED))
 )
 _BEFORE = select(*articles.c["id", "body_id", "title_key", "text_key"]).where(_THESE, _IS_LIVE)
 _UNLINKED = select(articles.c.id, articles.c.body_id).where(_THESE, IS_UNLINKED).with_for_update(of=articles)

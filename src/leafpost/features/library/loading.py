@@ -10,6 +10,7 @@ from sqlalchemy import bindparam, func, select
 from leafpost.domain.clock import moment, optional_moment
 from leafpost.features.library.values import (
     Article,
+    ArticleNotFoundError,
     CategoryRef,
     FeedRef,
     FullArticle,
@@ -75,10 +76,16 @@ _LABELS = (
     .where(among(link_labels.c.link_id, "ids"))
     .order_by(labels.c.position, labels.c.id)
 )
+_OWN_LINK = select(links.c.id).where(OWN_LINKS)
 _HIGHLIGHTS = select(highlights).where(among(highlights.c.link_id, "ids")).order_by(highlights.c.id)
 
 _tags = msgspec.json.Decoder(list[str]).decode
 _enclosures = msgspec.json.Decoder(list[Enclosure]).decode
+
+
+def check_link(connection: Connection, user_id: int, link_id: int | None) -> None:
+    if link_id is not None and not connection.scalar(_OWN_LINK, user_id=user_id, ids=[link_id]):
+        raise ArticleNotFoundError
 
 
 def load_articles(connection: Connection, user_id: int, ids: list[int]) -> list[Article]:
@@ -89,10 +96,7 @@ def load_articles(connection: Connection, user_id: int, ids: list[int]) -> list[
 
 def load_full_articles(connection: Connection, user_id: int, ids: list[int]) -> list[FullArticle]:
     rows = rows_with_bodies(connection, user_id, ids)
-    marked: defaultdict[int, list[Highlight]] = defaultdict(list)
-    if highlighted := [row.id for row in rows if row.highlight_count]:
-        for row in connection.all(_HIGHLIGHTS, ids=highlighted):
-            marked[row.link_id].append(highlight_of(row))
+    marked = highlights_by_link(connection, [row.id for row in rows if row.highlight_count])
     return [
         FullArticle(
             *fields,
@@ -132,6 +136,13 @@ def label_names(connection: Connection, link_ids: list[int]) -> defaultdict[int,
     for link_id, name in connection.all(_LABELS, ids=link_ids) if link_ids else ():
         names[link_id].append(name)
     return names
+
+
+def highlights_by_link(connection: Connection, link_ids: list[int]) -> defaultdict[int, list[Highlight]]:
+    marked: defaultdict[int, list[Highlight]] = defaultdict(list)
+    for row in connection.all(_HIGHLIGHTS, ids=link_ids) if link_ids else ():
+        marked[row.link_id].append(highlight_of(row))
+    return marked
 
 
 def highlight_of(row: Row) -> Highlight:

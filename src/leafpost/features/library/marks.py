@@ -5,7 +5,7 @@ from sqlalchemy import bindparam, select, update
 
 from leafpost.domain.events import MarkedArticle
 from leafpost.features.library.counters import Tally
-from leafpost.features.library.loading import OWN_LINKS
+from leafpost.features.library.loading import OWN_LINKS, check_link
 from leafpost.features.library.values import ArticleNotFoundError
 from leafpost.infra.batch import Batcher
 from leafpost.infra.db import Connection, Database, Row, among, bound, lock_users
@@ -85,10 +85,7 @@ class Positions:
 
     async def set(self, user_id: int, article_id: int, position: float) -> None:
         """Written within a second."""
-        if not await self._db.read(
-            lambda connection: connection.all(_STATES, user_id=user_id, ids=[article_id])
-        ):
-            raise ArticleNotFoundError
+        await self._db.read(check_link, user_id, article_id)
         self._waiting.add((user_id, article_id), position)
 
     async def store_now(

@@ -154,4 +154,4 @@ def page_address(typed: str) -> str:
     except InvalidError as error:
         raise InvalidFieldError("url", error.message) from error
     fragment = without_controls(urldefrag(typed.strip()).fragment)
-    return f"{url}#{one_line(without_controls(fragment), 500)}" if fragment else url
+    return f"{url}#{one_line(fragment, 500)}" if fragment else url

@@ -4,7 +4,7 @@ import msgspec
 from sqlalchemy import bindparam, select
 
 from leafpost.domain.clock import moment, optional_moment
-from leafpost.features.library.loading import FEED_NAME, highlight_of, label_names
+from leafpost.features.library.loading import FEED_NAME, highlights_by_link, label_names
 from leafpost.features.modules.modules import modules_of
 from leafpost.formats.archive.model import (
     FILES,
@@ -23,7 +23,6 @@ from leafpost.formats.feeds.model import Enclosure
 from leafpost.infra.db import Connection, Row, among
 from leafpost.schema.accounts import users
 from leafpost.schema.feeds import categories, feeds, subscriptions
-from leafpost.schema.highlights import highlights
 from leafpost.schema.infra import media
 from leafpost.schema.library import VISIBLE, articles, bodies, labels, link_files, links
 from leafpost.schema.saving import page_fetches
@@ -62,7 +61,6 @@ _ADDRESSES = (
     .where(subscriptions.c.user_id == bindparam("user_id"))
 )
 _TEXTS = select(articles, bodies.c.packed).join_from(articles, bodies).where(among(articles.c.id, "ids"))
-_HIGHLIGHTS = select(highlights).where(among(highlights.c.link_id, "ids")).order_by(highlights.c.id)
 _FILES = (
     select(*link_files.c["link_id", "url", "file_hash"], media.c.content_type)
     .join_from(link_files, media)
@@ -131,7 +129,7 @@ def articles_after(
     ids = [row.id for row in rows]
     text_ids = list({key for row in rows for key in (row.article_id, row.shown_id)})
     stored = {row.id: row for row in connection.all(_TEXTS, ids=text_ids)}
-    names = label_names(connection, ids)
+    names, marked = label_names(connection, ids), highlights_by_link(connection, ids)
     found = {
         row.id: _article(
             row, addresses.get(row.subscription_id), stored[row.article_id], stored[row.shown_id]
@@ -141,8 +139,7 @@ def articles_after(
     }
     for link_id, article in found.items():
         article.labels = names[link_id]
-    for row in connection.all(_HIGHLIGHTS, ids=list(found)):
-        found[row.link_id].highlights.append(_highlight(row))
+        article.highlights = msgspec.convert(marked[link_id], list[ArchivedHighlight], from_attributes=True)
     for row in connection.all(_FILES, ids=list(found)):
         found[row.link_id].files[row.url] = f"{FILES}{row.file_hash}.{_suffix(row.content_type)}"
     return found
@@ -197,7 +194,3 @@ def _text(row: Row) -> Text:
         bool(row.is_page),
         unpack_body(row.packed),
     )
-
-
-def _highlight(row: Row) -> ArchivedHighlight:
-    return msgspec.convert(highlight_of(row), ArchivedHighlight, from_attributes=True)

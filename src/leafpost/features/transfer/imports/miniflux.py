@@ -9,6 +9,7 @@ from sqlalchemy import bindparam, select
 
 from leafpost.domain.clock import Clock
 from leafpost.domain.protocols import Packer, Publisher
+from leafpost.features.library.articles import KEY_COLUMNS
 from leafpost.features.library.marks import Marks, store_marks
 from leafpost.features.library.restored import RestoredLink, restore_links
 from leafpost.features.transfer.imports.miniflux_feeds import FeedLine, MinifluxFeeds
@@ -31,7 +32,7 @@ _FROM_THE_FEED = (
     select(
         links.c.id,
         *articles.c["guid", "url"],
-        *articles.c["guid_key", "link_key", "title_key", "text_key", "published_at", "url_key"],
+        *articles.c[KEY_COLUMNS],
     )
     .join_from(links, articles, articles.c.id == links.c.article_id)
     .where(links.c.subscription_id == bindparam("subscription_id"), VISIBLE, articles.c.feed_id.is_not(None))

@@ -12,6 +12,7 @@ HIDDEN: dict[str, Any] = {"include_in_schema": False}
 Shape = dict[str, Any]
 
 _FLAGS = {"true": True, "t": True, "1": True, "false": False, "f": False, "0": False}
+_SHORTEST_PASSWORD = 8
 _PAGE_SIZE, _LARGEST_PAGE, _MOST_SKIPPED = 20, 100, 10_000
 
 
@@ -23,6 +24,11 @@ def require(*rules: tuple[str, object, str]) -> None:
             problems.setdefault(field, complaint)
     if problems:
         raise InvalidError(fields=problems)
+
+
+def password_is_long_enough(password: str) -> tuple[str, bool, str]:
+    holds = len(password.encode()) >= _SHORTEST_PASSWORD
+    return "password", holds, f"must be at least {_SHORTEST_PASSWORD} bytes long"
 
 
 @contextmanager

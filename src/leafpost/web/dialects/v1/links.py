@@ -65,6 +65,16 @@ def criteria_of(query: Query, archived: bool | None, *places: Place) -> Criteria
     return Criteria(tuple(within), tuple(without), published_since=query.time("since"))
 
 
+async def page_of_links(
+    features: Features, user_id: int, criteria: Criteria, page: int, size: int
+) -> tuple[list[Article], bool]:
+    """Newest first, and whether more follow."""
+    ids = await features.syncing.ids(
+        user_id, criteria, by="published", limit=size + 1, offset=(page - 1) * size
+    )
+    return await features.lists.summaries(user_id, ids[:size]), len(ids) > size
+
+
 def link_routes(features: Features, pictures: Pictures, noun: str) -> Routes:
     one = f"/v1/{noun}s/{{slug:str}}"
     shapes = Links(features, pictures)
@@ -72,13 +82,10 @@ def link_routes(features: Features, pictures: Pictures, noun: str) -> Routes:
     async def listed(request: Request, *places: Place) -> Shape:
         query = Query(request)
         criteria, (page, size) = criteria_of(query, False, *places), query.page()
-        ids = await features.syncing.ids(
-            request.user_id, criteria, by="published", limit=size + 1, offset=(page - 1) * size
-        )
-        articles = await features.lists.summaries(request.user_id, ids[:size])
+        articles, has_more = await page_of_links(features, request.user_id, criteria, page, size)
         return {
             f"{noun}s": await shapes.shaped(request.visit, articles, _in_a_list),
-            "metadata": {"current_page": page, "page_size": size, "has_more": len(ids) > size},
+            "metadata": {"current_page": page, "page_size": size, "has_more": has_more},
         }
 
     async def in_full(request: Request, link_id: int) -> Shape:

@@ -9,7 +9,7 @@ from leafpost.formats.search.query import MOST_CHARACTERS
 from leafpost.web.dialect import Routes
 from leafpost.web.dialects.pictures import Pictures
 from leafpost.web.dialects.v1.checks import HIDDEN, Query, Shape, require
-from leafpost.web.dialects.v1.links import criteria_of
+from leafpost.web.dialects.v1.links import criteria_of, page_of_links
 from leafpost.web.dialects.v1.shapes import Links
 from leafpost.web.request import Request
 
@@ -20,10 +20,7 @@ def search_routes(features: Features, pictures: Pictures) -> Routes:
     async def find(user_id: int, typed: str, query: Query) -> tuple[Sequence[Article], bool]:
         criteria, (page, size) = criteria_of(query, None), query.page()
         if not typed:
-            ids = await features.syncing.ids(
-                user_id, criteria, by="published", limit=size + 1, offset=(page - 1) * size
-            )
-            return await features.lists.summaries(user_id, ids[:size]), len(ids) > size
+            return await page_of_links(features, user_id, criteria, page, size)
         try:
             found, pagination = await features.finder.search(
                 user_id, typed, Selection(), "relevance", Paging(size, page), criteria

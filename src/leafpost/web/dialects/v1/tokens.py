@@ -3,16 +3,14 @@ from typing import Any
 from litestar import delete, post
 
 from leafpost.domain.clock import moment
-from leafpost.domain.errors import InvalidError
 from leafpost.features.catalogue import Features
 from leafpost.web.dialect import Routes
 from leafpost.web.dialects.v1.bodies import read_body
+from leafpost.web.dialects.v1.checks import password_is_long_enough, require
 from leafpost.web.request import Body, Request
 
 TOKENS = "/v1/tokens/authentication"
 COOKIE = "auth_token"
-
-_SHORTEST_PASSWORD = 8
 
 
 class TokenRequest(Body):
@@ -21,15 +19,11 @@ class TokenRequest(Body):
 
     def checked(self) -> tuple[str, str]:
         email, password = self.email or "", self.password or ""
-        problems = {}
-        if not email:
-            problems["email"] = "must be provided"
-        if not password:
-            problems["password"] = "must be provided"
-        elif len(password.encode()) < _SHORTEST_PASSWORD:
-            problems["password"] = f"must be at least {_SHORTEST_PASSWORD} bytes long"
-        if problems:
-            raise InvalidError(fields=problems)
+        require(
+            ("email", email, "must be provided"),
+            ("password", password, "must be provided"),
+            password_is_long_enough(password),
+        )
         return email, password
 
 

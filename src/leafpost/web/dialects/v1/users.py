@@ -5,7 +5,7 @@ from leafpost.features.accounts.users import Account, UsernameTakenError, clean_
 from leafpost.features.catalogue import Features
 from leafpost.web.dialect import Routes
 from leafpost.web.dialects.v1.bodies import read_body
-from leafpost.web.dialects.v1.checks import HIDDEN, Shape, require, reworded
+from leafpost.web.dialects.v1.checks import HIDDEN, Shape, password_is_long_enough, require, reworded
 from leafpost.web.request import Body, Request
 
 CONFIG, USERS = "/v1/config", "/v1/users"
@@ -31,7 +31,7 @@ def user_routes(features: Features) -> Routes:
         username, email, password = new.username or "", new.email or "", new.password or ""
         require(
             ("password", password, "must be provided"),
-            ("password", len(password.encode()) >= 8, "must be at least 8 bytes long"),
+            password_is_long_enough(password),
             ("password", len(password.encode()) <= 72, "must not be more than 72 bytes long"),
         )
         require(

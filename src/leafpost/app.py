@@ -93,7 +93,7 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
         tokens = Tokens(db, settings.session_ttl, clock)
         sign_in = SignIn(db, tokens, passwords, limiter)
 
-        delivery = Delivery(queue_full_text, bus, clock)
+        delivery = Delivery(queue_full_text, [], bus, clock)
         settling = Settling(db, jobs, bus)
         purging = Purging(db, bus)
 

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Container, Sequence
 
+from msgspec import Struct
 from sqlalchemy import bindparam, insert, select, union_all, update
 
 from leafpost.domain.clock import Clock
@@ -24,6 +25,7 @@ _SUBSCRIBERS = (
     select(
         *subscriptions.c["id", "user_id", "category_id", "delivered_up_to", "full_text", "selector"],
         feeds.c.has_stubs,
+        (feeds.c.document_hash.is_(None) & ~feeds.c.is_local).label("is_first_fetch"),
     )
     .join_from(subscriptions, feeds)
     .where(subscriptions.c.feed_id == bindparam("feed_id"), _RECEIVING)
@@ -65,9 +67,28 @@ Step = Callable[[Connection, Row, list[int] | None, bool, int], None]
 whether their items were edited, and the time."""
 
 
+class Arrival(Struct, frozen=True):
+    """New links of one subscription."""
+
+    user_id: int
+    subscription_id: int
+    category_id: int | None
+    link_ids: list[int]
+    is_backlog: bool
+    """What the feed already held when its user subscribed, as opposed to news."""
+    now: int
+
+
+ArrivalStep = Callable[[Connection, Arrival], None]
+"""Joins the transaction that stores the links."""
+
+
 class Delivery:
-    def __init__(self, full_text: Step, publisher: Publisher, clock: Clock) -> None:
+    def __init__(
+        self, full_text: Step, on_arrival: Sequence[ArrivalStep], publisher: Publisher, clock: Clock
+    ) -> None:
         self._full_text = full_text
+        self._on_arrival = on_arrival
         self._publisher = publisher
         self._clock = clock
 
@@ -99,7 +120,9 @@ class Delivery:
             had[row.user_id].append(row)
         for subscriber in subscribers:
             new = [a for a in offered if a.id > subscriber.delivered_up_to and a.id not in but]
-            self._link(connection, subscriber, _arrivals(subscriber, feed_id, new, had[subscriber.user_id]))
+            arrivals = _arrivals(subscriber, feed_id, new, had[subscriber.user_id])
+            is_backlog = subscription_id is not None or bool(subscriber.is_first_fetch)
+            self._link(connection, subscriber, arrivals, is_backlog)
             if offered[-1].id > subscriber.delivered_up_to:
                 connection.run(_NOTE_DELIVERY, subscription_id=subscriber.id, delivered_up_to=offered[-1].id)
 
@@ -120,7 +143,9 @@ class Delivery:
         ):
             self._full_text(connection, subscriber, None, False, self._clock())
 
-    def _link(self, connection: Connection, subscriber: Row, arrivals: list[tuple[Row, bool]]) -> None:
+    def _link(
+        self, connection: Connection, subscriber: Row, arrivals: list[tuple[Row, bool]], is_backlog: bool
+    ) -> None:
         if not arrivals:
             return
         now, tally, rows = self._clock(), Tally(), []
@@ -143,6 +168,9 @@ class Delivery:
         unread = sum(not is_read for _, is_read in arrivals)
         event = ArticlesAdded(subscriber.id, subscriber.category_id, len(ids), unread, ids[-1])
         self._publisher.publish(connection, subscriber.user_id, event)
+        arrival = Arrival(subscriber.user_id, subscriber.id, subscriber.category_id, ids, is_backlog, now)
+        for step in self._on_arrival:
+            step(connection, arrival)
 
 
 def _arrivals(subscriber: Row, feed_id: int, new: Sequence[Row], had: list[Row]) -> list[tuple[Row, bool]]:

@@ -1,0 +1,1 @@
+"""Newsletters: a message as it was delivered in, an article out."""

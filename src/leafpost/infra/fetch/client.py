@@ -4,6 +4,8 @@ import asyncio
 import math
 import os
 import ssl
+from collections.abc import Awaitable, Callable
+from functools import partial
 
 import aiohttp
 from yarl import URL
@@ -40,24 +42,49 @@ class Client:
         )
 
     async def get(self, address: Address, headers: dict[str, str], limit: int, deadline: float) -> Reply:
+        read = partial(_whole_if_successful, limit)
+        return await self._request(
+            "GET", address, headers, None, read, deadline, self._settings.total_seconds
+        )
+
+    async def post(
+        self, address: Address, headers: dict[str, str], body: bytes, limit: int, seconds: float
+    ) -> Reply:
+        deadline = asyncio.get_running_loop().time() + seconds
+        return await self._request("POST", address, headers, body, partial(_start, limit), deadline, seconds)
+
+    async def close(self) -> None:
+        await self._session.close()
+
+    async def _request(
+        self,
+        method: str,
+        address: Address,
+        headers: dict[str, str],
+        body: bytes | None,
+        read: Callable[[aiohttp.ClientResponse], Awaitable[bytes]],
+        deadline: float,
+        seconds_allowed: float,
+    ) -> Reply:
         try:
             async with asyncio.timeout_at(deadline):
                 if self._proxy:
                     await self._resolver.allowed_addresses(address.host)
-                response = await self._session.get(
-                    address.url, headers=headers, allow_redirects=False, ssl=self._tls_for(address)
+                response = await self._session.request(
+                    method,
+                    address.url,
+                    headers=headers,
+                    data=body,
+                    allow_redirects=False,
+                    ssl=self._tls_for(address),
                 )
                 try:
-                    body = await _read(response, limit) if 200 <= response.status < 300 else b""
+                    return Reply(response.status, response.headers, await read(response), address)
                 finally:
                     response.release()
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError) as error:
             # The library's errors quote the whole address and the request's headers.
-            raise self._explained(error, address.host) from None
-        return Reply(response.status, response.headers, body, address)
-
-    async def close(self) -> None:
-        await self._session.close()
+            raise self._explained(error, address.host, seconds_allowed) from None
 
     def _tls_for(self, address: Address) -> ssl.SSLContext | bool:
         if not address.is_secure and not (self._proxy and self._proxy.scheme == "https"):
@@ -65,12 +92,12 @@ class Client:
         self._tls = self._tls or tls_context()
         return self._tls
 
-    def _explained(self, error: Exception, host: str) -> FetchError:
+    def _explained(self, error: Exception, host: str, seconds_allowed: float) -> FetchError:
         match error:
             case aiohttp.ConnectionTimeoutError():
                 return errors.slow_connection_error(host, self._settings.connect_seconds)
             case TimeoutError():
-                return errors.slow_answer_error(self._settings.total_seconds)
+                return errors.slow_answer_error(seconds_allowed)
             case aiohttp.ClientConnectorCertificateError():
                 why = getattr(error.certificate_error, "verify_message", "it is not valid").rstrip(".")
                 return FetchError("tls", f"The certificate of {host} was not accepted: {why}.")
@@ -92,7 +119,16 @@ class Client:
         return errors.hang_up_error(host)
 
 
-async def _read(response: aiohttp.ClientResponse, limit: int) -> bytes:
+async def _start(limit: int, response: aiohttp.ClientResponse) -> bytes:
+    try:
+        return await response.content.readexactly(limit)
+    except asyncio.IncompleteReadError as shorter:
+        return shorter.partial
+
+
+async def _whole_if_successful(limit: int, response: aiohttp.ClientResponse) -> bytes:
+    if not 200 <= response.status < 300:
+        return b""
     body = Body(",".join(response.headers.getall("Content-Encoding", ())), response.content_length, limit)
     try:
         while chunk := await response.content.readany():

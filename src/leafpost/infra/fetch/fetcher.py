@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from leafpost import __version__
 from leafpost.domain.errors import SetupError, UnavailableError
-from leafpost.domain.limits import URL_CHARACTERS
+from leafpost.domain.limits import KIB, URL_CHARACTERS
 from leafpost.infra.fetch import headers as header
 from leafpost.infra.fetch.address import Address
 from leafpost.infra.fetch.answer import Answer
@@ -14,6 +14,7 @@ from leafpost.infra.fetch.body import OFFERED_CODINGS
 from leafpost.infra.fetch.credentials import Credentials
 from leafpost.infra.fetch.errors import FetchError, status_error
 from leafpost.infra.fetch.hosts import Host, Hosts
+from leafpost.infra.fetch.receipt import Receipt
 from leafpost.infra.fetch.resolver import Resolver
 from leafpost.infra.fetch.settings import FetchSettings
 from leafpost.infra.fetch.transport import Reply, Transport
@@ -61,6 +62,30 @@ class Fetcher:
     ) -> Answer:
         """As `get`, with the same manners, over a transport that brings its own headers."""
         return await self._follow(transport, url, {}, {}, limit, credentials)
+
+    async def post(
+        self,
+        url: str,
+        body: bytes,
+        headers: dict[str, str],
+        *,
+        limit: int = 64 * KIB,
+        seconds: float | None = None,
+    ) -> Receipt:
+        """Send `body` once, without waiting for the host's turn, and keep `limit` bytes of the answer.
+
+        Every status is an answer, and no redirect is followed. FetchError means that none came.
+        """
+        address = Address.parse(url)
+        sent = _with_secrets({"User-Agent": _USER_AGENT, "Accept-Encoding": "identity"}, address, None)
+        sent = _merged(sent, headers)
+        if not all(value.isascii() and value.isprintable() for value in sent.values()):
+            raise FetchError("bad-header", "A header of the request is not one line of ASCII text.")
+        async with self._sockets:
+            reply = await self._open_client().post(
+                address, sent, body, limit, seconds or self.settings.total_seconds
+            )
+        return Receipt(reply.status, reply.headers, reply.body, address.authority, _wait_asked(reply))
 
     async def allows(self, url: str) -> bool:
         """Whether the guard would let `url` be fetched. A name that does not resolve is not unsafe."""
@@ -172,10 +197,12 @@ def _with_secrets(
     if credentials:
         credentials.check()
         secrets |= credentials.as_headers()
-    if not secrets:
-        return public
+    return _merged(public, secrets) if secrets else public
+
+
+def _merged(first: dict[str, str], later: dict[str, str]) -> dict[str, str]:
     # Names differ in case, and the later one wins.
-    return dict({name.lower(): (name, value) for name, value in (public | secrets).items()}.values())
+    return dict({name.lower(): (name, value) for name, value in (first | later).items()}.values())
 
 
 def _wait_asked(reply: Reply) -> int | None:

@@ -11,7 +11,7 @@ from leafpost.infra.fetch.address import Address
 class Reply(Struct, frozen=True):
     status: int
     headers: CIMultiDictProxy[str]
-    body: bytes  # Only a 2xx's is read.
+    body: bytes  # Of a GET, only a 2xx's is read.
     address: Address  # Another than the one asked for only from a browser, which follows redirects itself.
 
 

@@ -1,0 +1,1 @@
+"""Telling people of new articles, by Web Push, ntfy and webhooks."""

@@ -47,6 +47,7 @@ from leafpost.features.library.purging import Purging
 from leafpost.features.library.settling import Settling
 from leafpost.features.library.syncing import Syncing
 from leafpost.features.modules.modules import Modules
+from leafpost.features.notifications.notices import Notices
 from leafpost.features.saving.changes import Changes
 from leafpost.features.saving.fetching import PageFetching
 from leafpost.features.saving.images import ImageKeeping
@@ -93,7 +94,8 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
         tokens = Tokens(db, settings.session_ttl, clock)
         sign_in = SignIn(db, tokens, passwords, limiter)
 
-        delivery = Delivery(queue_full_text, [], bus, clock)
+        notices = Notices()
+        delivery = Delivery(queue_full_text, [notices.on_arrival], bus, clock)
         settling = Settling(db, jobs, bus)
         purging = Purging(db, bus)
 

@@ -332,6 +332,33 @@ def _create_tables() -> None:
         sa.PrimaryKeyConstraint("feed_id", name="current_items_key"),
     )
     op.create_table(
+        "destinations",
+        sa.Column("id", Int64, nullable=False),
+        sa.Column("user_id", Int64, nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("host", sa.Text(), nullable=False),
+        sa.Column("sealed", sa.LargeBinary(), nullable=True),
+        sa.Column("token_id", Int64, nullable=True),
+        sa.Column("told_up_to", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("message_id", Int64, nullable=True),
+        sa.Column("held_until", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("delivered_at", Int64, nullable=True),
+        sa.Column("failed_at", Int64, nullable=True),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("created_at", Int64, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["token_id"], ["tokens.id"], name="destinations_token_id_reference", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name="destinations_user_id_reference", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="destinations_key"),
+        sa.UniqueConstraint("token_id", name="destinations_unique_token_id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("destinations_by_user_id", "destinations", ["user_id"])
+    op.create_table(
         "import_chunks",
         sa.Column("job_id", Int64, nullable=False),
         sa.Column("position", Int64, nullable=False),
@@ -493,6 +520,17 @@ def _create_tables() -> None:
         postgresql_where=sa.text("NOT is_hidden AND NOT is_read"),
     )
     op.create_table(
+        "notifying_subscriptions",
+        sa.Column("subscription_id", Int64, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["subscription_id"],
+            ["subscriptions.id"],
+            name="notifying_subscriptions_subscription_id_reference",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("subscription_id", name="notifying_subscriptions_key"),
+    )
+    op.create_table(
         "highlights",
         sa.Column("id", Int64, nullable=False),
         sa.Column("user_id", Int64, nullable=False),
@@ -555,6 +593,24 @@ def _create_tables() -> None:
         sa.PrimaryKeyConstraint("id", name="link_spellings_key"),
     )
     op.create_index("link_spellings_by_link_id", "link_spellings", ["link_id"])
+    op.create_table(
+        "notices",
+        sa.Column("id", Int64, nullable=False),
+        sa.Column("user_id", Int64, nullable=False),
+        sa.Column("link_id", Int64, nullable=False),
+        sa.Column("rule", sa.Text(), nullable=True),
+        sa.Column("created_at", Int64, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["link_id"], ["links.id"], name="notices_link_id_reference", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name="notices_user_id_reference", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="notices_key"),
+        sa.UniqueConstraint("link_id", name="notices_unique_link_id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("notices_by_user", "notices", ["user_id", "id"])
     op.create_table(
         "page_fetches",
         sa.Column("id", Int64, nullable=False),

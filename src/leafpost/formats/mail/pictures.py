@@ -1,0 +1,74 @@
+"""A message's images: those that it carries, and those that only space it out or count its readers."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from urllib.parse import unquote, unquote_to_bytes
+
+from leafpost.domain.limits import IMAGE_BYTES
+from leafpost.formats.images import image_type
+from leafpost.formats.mail.fields import identifier
+from leafpost.formats.mail.model import INLINE_IMAGES, InlineImage
+from leafpost.formats.mail.parts import Part, from_base64
+from leafpost.formats.urls import resolve
+
+_THICKEST_SPACER = 3
+_ONE_PIXEL = re.compile(rb"GIF8.a\x01\x00\x01\x00|\x89PNG.{8}IHDR\x00\x00\x00\x01\x00\x00\x00\x01", re.DOTALL)
+_UNSEEN = re.compile(
+    r"""/(?: (?:track(?:ing)?|trk|wf|e|email|mail)/(?:open(?:ed|s)?|o)(?:[/?.]|\Z)
+    | (?:open|pixel|beacon|track(?:er|ing)?)(?:\.(?:gif|php|aspx?))?(?:\?|\Z)
+    | (?:spacer|blank|clear|transparent|1x1)\.(?:gif|png)
+    | (?:o|ss/o|CI0|I0|e2t/o|e3t/Cto)/[^?]{40} )""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+class Pictures:
+    def __init__(self, parts: Iterable[Part]) -> None:
+        self._carried: dict[str, InlineImage] = {}
+        self._by_reference: dict[str, InlineImage] = {}
+        self._shown: set[str] = set()
+        for part in parts:
+            content_id, location = identifier(part.field("content-id")), part.field("content-location")
+            if (content_id or location) and (image := self.carry(part.data)):
+                for reference in filter(None, (content_id and f"cid:{content_id}", location)):
+                    self._by_reference.setdefault(reference.lower(), image)
+
+    def carry(self, data: bytes) -> InlineImage | None:
+        """None unless the bytes themselves are an image, of a size that can be kept."""
+        kind = image_type(data)
+        if kind is None or len(data) > IMAGE_BYTES:
+            return None
+        url = INLINE_IMAGES + hashlib.sha256(data).hexdigest()
+        return self._carried.setdefault(url, InlineImage(url, kind, data))
+
+    def address(self, source: str, base_url: str | None) -> str | None:
+        """Where an `<img>` should point, if at anything."""
+        if source[:5].lower() == "data:":
+            kind, _, encoded = source.partition(",")
+            data = unquote_to_bytes(encoded)
+            image = self.carry(from_base64(data) if kind.lower().endswith("base64") else data)
+        else:
+            image = self._by_reference.get(source.lower()) or self._by_reference.get(unquote(source).lower())
+        if image:
+            return image.url if self.is_first_showing(image) or not _ONE_PIXEL.match(image.data) else None
+        url = resolve(source, base_url)
+        # A sender who knows a hash must not be able to show what came in someone else's mail.
+        return None if url is None or "inline.invalid" in url.lower() else url
+
+    def is_first_showing(self, image: InlineImage) -> bool:
+        is_first = image.url not in self._shown
+        self._shown.add(image.url)
+        return is_first and not _ONE_PIXEL.match(image.data)
+
+    def among(self, addresses: Iterable[str]) -> list[InlineImage]:
+        return [self._carried[address] for address in addresses if address in self._carried]
+
+
+def is_unseen(source: str, width: float | None, height: float | None, alt: str) -> bool:
+    sides = [side for side in (width, height) if side is not None]
+    if sides and min(sides) <= _THICKEST_SPACER:
+        return True
+    # An address alone is weak evidence, so a picture that is described, or sized on purpose, stays.
+    is_filler = "spacer" in source or not (alt or sides)
+    return is_filler and not source.startswith("data:") and _UNSEEN.search(source) is not None

@@ -47,7 +47,12 @@ from leafpost.features.library.purging import Purging
 from leafpost.features.library.settling import Settling
 from leafpost.features.library.syncing import Syncing
 from leafpost.features.modules.modules import Modules
+from leafpost.features.notifications.chosen_feeds import ChosenFeeds
+from leafpost.features.notifications.destinations import Destinations
+from leafpost.features.notifications.gathering import NOTICE_CHANNEL, Gathering
 from leafpost.features.notifications.notices import Notices
+from leafpost.features.notifications.push_key import PushKey
+from leafpost.features.notifications.sending import Sending
 from leafpost.features.saving.changes import Changes
 from leafpost.features.saving.fetching import PageFetching
 from leafpost.features.saving.images import ImageKeeping
@@ -122,8 +127,10 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
 
         forms, mailer = settings.forms, Mailer()
         base_url = settings.base_url.rstrip("/") or f"http://127.0.0.1:{settings.port}"
+        push_key = PushKey(db, packer)
+        notifying = Sending(db, fetcher, packer, push_key, settings.base_url, clock)
         form_mail = FormMail(db, forms, mailer, base_url, clock)
-        outbox = Outbox(db, {CHANNEL: form_mail.send}, clock)
+        outbox = Outbox(db, {CHANNEL: form_mail.send, NOTICE_CHANNEL: notifying.send}, clock)
         submitted = SubmissionStore(outbox, LocalFeeds(delivery, bus, clock), clock)
         list_files = ListFiles(db, forms, folder, base_url)
         subscribers = Subscribers(db, forms, submitted, outbox, list_files, clock)
@@ -178,6 +185,10 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
             fetching=fetching,
             highlights=Highlights(db, bus, clock),
             highlight_list=HighlightList(db),
+            destinations=Destinations(db, fetcher, packer, notifying, outbox, limiter, clock),
+            chosen_feeds=ChosenFeeds(db),
+            push_key=push_key,
+            gathering=Gathering(db, outbox, clock),
             opml=opml,
             imports=Imports(db, jobs, limiter, [restoring, OtherProducts(db, jobs, pool, opml, bus, clock)]),
             miniflux=MinifluxImport(db, jobs, miniflux_feeds, fetcher, pool, packer, limiter, bus, clock),

@@ -12,6 +12,7 @@ from leafpost.features.catalogue import Features
 from leafpost.web.app import create_web
 from tests.support.client import PASSWORD
 from tests.support.miniflux import TOKEN, Miniflux
+from tests.support.push import PushReceiver
 from tests.support.site import PNG, Reply, item, opml, outline, pdf
 
 _GATE = create_web(
@@ -85,7 +86,9 @@ class Owner:
         marked = f"/api/articles/{self._article['id']}/highlights"
         self._pdf_id = client.data("/api/articles", "POST", {"url": site.url("/paper.pdf")})["id"]
         client.settled(self._pdf_id)
+        self._hook = {"kind": "webhook", "name": "Hook", "url": site.url("/other")}
         self.ids = {
+            "destination_id": client.data("/api/notifications/destinations", "POST", self._hook)["id"],
             "article_id": self._article["id"],
             "category_id": category["id"],
             "feed_id": feed["id"],
@@ -109,6 +112,8 @@ class Owner:
             "highlights",
             "modules",
             "auth/me",
+            "notifications/destinations",
+            "notifications/feeds",
         )
         return [self.client.data(f"/api/{path}") for path in paths]
 
@@ -159,6 +164,9 @@ class Owner:
             "POST /api/articles": {"url": self._site.url("/page")},
             "POST /api/articles/{article_id}/highlights": {"quote": "Pictured"},
             "POST /api/keys": {"kind": "app-password", "name": "Phone"},
+            "POST /api/notifications/destinations": self._hook,
+            "PATCH /api/notifications/destinations/{destination_id}": {"name": "Renamed"},
+            "PUT /api/notifications/browser": {"name": "Browser", **PushReceiver(self._site).subscription},
             "POST /api/labels": {"name": "New"},
             "POST /api/labels/{label_id}/merge": {"into_id": self.ids["into_id"]},
             "POST /api/articles/mark-read": {"filter": "all"},

@@ -33,6 +33,10 @@ from leafpost.features.library.purging import Purging
 from leafpost.features.library.settling import Settling
 from leafpost.features.library.syncing import Syncing
 from leafpost.features.modules.modules import Modules
+from leafpost.features.notifications.chosen_feeds import ChosenFeeds
+from leafpost.features.notifications.destinations import Destinations
+from leafpost.features.notifications.gathering import Gathering
+from leafpost.features.notifications.push_key import PushKey
 from leafpost.features.saving.changes import Changes
 from leafpost.features.saving.fetching import PageFetching
 from leafpost.features.saving.pages import Pages
@@ -90,6 +94,11 @@ class Features:
     fetching: PageFetching
     highlights: Highlights
     highlight_list: HighlightList
+
+    destinations: Destinations
+    chosen_feeds: ChosenFeeds
+    push_key: PushKey
+    gathering: Gathering
 
     intake: Intake
     subscribers: Subscribers

@@ -66,6 +66,7 @@ async def working(features: Features, retention_days: int, clock: Clock) -> Asyn
     for loop in (
         repeat("polling", partial(features.refreshing.poll_due, has_room.set), soon, has_room),
         repeat("resuming jobs", partial(features.jobs.resume_abandoned, job_handlers(features)), soon),
+        repeat("gathering notices", features.gathering.queue_due, soon),
         repeat("outbox delivery", features.outbox.deliver_due, soon, features.outbox.has_news),
         repeat("fetching pages", features.fetching.fetch_due, soon, features.fetching.has_room, gather=0),
         repeat("writing subscriber files", features.list_files.bring_all_in_step, MINUTE),

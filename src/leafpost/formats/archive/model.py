@@ -17,6 +17,7 @@ FOLDERS = "folders.jsonl"
 SUBSCRIPTIONS = "subscriptions.jsonl"
 OPML = "subscriptions.opml"
 LABELS = "labels.jsonl"
+DESTINATIONS = "destinations.jsonl"
 ARTICLES = "articles.jsonl"
 FILES = "files/"
 
@@ -70,7 +71,14 @@ class ArchivedSubscription(Struct):
     full_text: Literal["auto", "always", "never"] = "auto"
     selector: str | None = None
     needs_credentials: bool = False
+    notifies: bool = False
     view: View = {}
+
+
+class ArchivedDestination(Struct):
+    kind: Literal["ntfy", "webhook"]
+    name: str
+    host: str
 
 
 class Text(Struct, omit_defaults=True):

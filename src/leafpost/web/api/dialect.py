@@ -21,6 +21,7 @@ from leafpost.web.api.imports import import_routes
 from leafpost.web.api.keys import key_routes
 from leafpost.web.api.labels import label_routes
 from leafpost.web.api.marks import mark_routes
+from leafpost.web.api.notifications import notification_routes
 from leafpost.web.api.openapi import openapi_routes
 from leafpost.web.api.refreshing import refresh_routes
 from leafpost.web.api.saving import saving_routes
@@ -56,6 +57,7 @@ class Api(Dialect):
 
     def routes(self) -> Routes:
         groups = (
+            notification_routes,
             *(auth_routes, settings_routes, category_routes, feed_routes, refresh_routes),
             *(article_routes, mark_routes, image_routes, transfer_routes, import_routes),
             *(form_routes, key_routes, saving_routes, label_routes, highlight_routes, export_routes),

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from leafpost.domain.clock import moment
+from leafpost.features.notifications.archiving import archived_destinations
 from leafpost.features.transfer.exports import records
 from leafpost.formats.archive import model
 from leafpost.formats.opml import Opml, Outline, write_opml
@@ -20,6 +21,7 @@ _LISTS: dict[str, Callable[[Connection, int], Sequence[Struct]]] = {
     model.FOLDERS: records.folders,
     model.LABELS: records.own_labels,
     model.SUBSCRIPTIONS: records.own_subscriptions,
+    model.DESTINATIONS: archived_destinations,
 }
 
 

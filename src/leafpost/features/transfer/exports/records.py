@@ -6,6 +6,7 @@ from sqlalchemy import bindparam, select
 from leafpost.domain.clock import moment, optional_moment
 from leafpost.features.library.loading import FEED_NAME, highlights_by_link, label_names
 from leafpost.features.modules.modules import modules_of
+from leafpost.features.notifications.chosen_feeds import chosen_feed_ids
 from leafpost.formats.archive.model import (
     FILES,
     ArchivedArticle,
@@ -96,6 +97,7 @@ def own_labels(connection: Connection, user_id: int) -> list[ArchivedLabel]:
 
 def own_subscriptions(connection: Connection, user_id: int) -> list[ArchivedSubscription]:
     """One for each address: a live one stands for a removed one with other credentials."""
+    notifying = set(chosen_feed_ids(connection, user_id))
     views = _views(connection, user_id)
     rows = sorted(
         connection.all(_SUBSCRIPTIONS, user_id=user_id), key=lambda row: (row.url, row.removed_at is None)
@@ -111,6 +113,7 @@ def own_subscriptions(connection: Connection, user_id: int) -> list[ArchivedSubs
             full_text=row.full_text,
             selector=row.selector,
             needs_credentials=row.owner_id is not None and not row.is_local,
+            notifies=row.id in notifying,
             view=views.get(f"feed:{row.id}", {}),
         )
         for row in {row.url: row for row in rows}.values()

@@ -14,6 +14,8 @@ from leafpost.features.library.labelling import create_label, label_ids
 from leafpost.features.library.labels import DESCRIPTION_CHARACTERS
 from leafpost.features.modules.configs import ViewPreferences
 from leafpost.features.modules.modules import Modules
+from leafpost.features.notifications.archiving import restore_destination
+from leafpost.features.notifications.chosen_feeds import set_notifying
 from leafpost.features.transfer.opml import Outcome, ReportLine
 from leafpost.features.transfer.restoring.progress import Chunk
 from leafpost.formats.archive import model
@@ -83,12 +85,17 @@ class SettingsChunk(Chunk):
         if feed.is_subscribed:
             is_new = outcome != "had"
             self.counts["feeds"] += is_new
+            if is_new and feed.notifies:
+                set_notifying(self._connection, self._user_id, key, True)
             self.paused += [key] if is_new and waits else []
             self.revived += [key] if outcome == "revived" else []
             note = _NO_CREDENTIALS if is_new and feed.needs_credentials else None
             status: Outcome = "unreachable" if note else "imported" if is_new else "duplicate"
             self.lines.append(ReportLine(feed.url, feed.name, status, note))
         return f"feed:{key}"
+
+    def destination(self, destination: model.ArchivedDestination) -> None:
+        restore_destination(self._connection, self._user_id, destination, self._now)
 
     def _folder_id(self, name: str) -> int:
         return self._categories.ensure(self._connection, self._user_id, name)[0]
@@ -105,4 +112,5 @@ MEMBERS: dict[str, tuple[type[Any], Callable[[SettingsChunk, Any], str | None]]]
     model.FOLDERS: (model.ArchivedFolder, SettingsChunk.folder),
     model.LABELS: (model.ArchivedLabel, SettingsChunk.label),
     model.SUBSCRIPTIONS: (model.ArchivedSubscription, SettingsChunk.subscription),
+    model.DESTINATIONS: (model.ArchivedDestination, SettingsChunk.destination),
 }

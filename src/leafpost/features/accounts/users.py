@@ -165,6 +165,10 @@ def store_ban(connection: Connection, user_id: int, is_banned: bool) -> None:
         revoke_all(connection, user_id)
 
 
+def stop_digests(connection: Connection, user_id: int) -> None:
+    connection.run(update(users).where(users.c.id == user_id).values(digest_frequency="never"))
+
+
 def delete_user(connection: Connection, user_id: int) -> None:
     connection.run(delete(users).where(users.c.id == user_id))
 

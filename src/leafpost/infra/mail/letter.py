@@ -28,6 +28,8 @@ class Letter(Struct):
     written_at: int
     reply_to: tuple[str, str] | None = None
     """A name and an address."""
+    unsubscribe_url: str | None = None
+    """In ASCII. A POST to it must unsubscribe, with no further step (RFC 8058)."""
 
 
 def as_message(letter: Letter, sender: str, *, has_utf8: bool) -> bytes:
@@ -43,6 +45,9 @@ def as_message(letter: Letter, sender: str, *, has_utf8: bool) -> bytes:
     message.set_raw("Message-ID", f"<{letter.key}@{domain_of(parseaddr(sender)[1])}>")
     message["Date"] = format_datetime(moment(letter.written_at))
     message["Auto-Submitted"] = "auto-generated"
+    if letter.unsubscribe_url:
+        message.set_raw("List-Unsubscribe", f"<{printable(letter.unsubscribe_url)}>")
+        message.set_raw("List-Unsubscribe-Post", "List-Unsubscribe=One-Click")
     message.set_content(letter.text, cte="quoted-printable")
     message.add_alternative(letter.html, subtype="html", cte="quoted-printable")
     return message.as_bytes()

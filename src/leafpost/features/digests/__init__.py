@@ -1,0 +1,1 @@
+"""Suggestions and the best of the unread, by e-mail."""

@@ -1,0 +1,40 @@
+"""Which of some articles hold which of some words.
+
+Nothing is ranked here: the databases' own ranks depend on every user's articles.
+"""
+
+from sqlalchemy import BigInteger, Text, TextClause, bindparam, text
+from sqlalchemy.dialects.postgresql import ARRAY
+
+from leafpost.infra.db import Connection, PerDialect
+
+
+def _statement(sql: str) -> TextClause:
+    return text(sql).bindparams(
+        bindparam("words", type_=ARRAY(Text), required=True),
+        bindparam("ids", type_=ARRAY(BigInteger), required=True),
+    )
+
+
+_HOLDERS = PerDialect(
+    # The plus keeps FTS5 from starting its search again for each id.
+    sqlite=_statement("""
+        SELECT search_index.rowid, word.value FROM json_each(:words) AS word CROSS JOIN search_index
+        WHERE search_index MATCH '"' || word.value || '"' AND search_index.rowid >= :lowest
+        AND +search_index.rowid IN (SELECT value FROM json_each(:ids))
+    """),
+    # Adding zero leaves GIN as the only way in, so that no article's words are unpacked.
+    postgresql=_statement("""
+        SELECT found.article_id, word FROM unnest(:words) AS word CROSS JOIN LATERAL (
+            SELECT article_id FROM search_index WHERE terms @@ CAST(quote_literal(word) AS tsquery) OFFSET 0
+        ) AS found
+        WHERE found.article_id >= :lowest AND found.article_id + 0 IN (SELECT unnest(:ids))
+    """),
+)
+
+
+def holders(connection: Connection, words: list[str], article_ids: list[int]) -> list[tuple[int, str]]:
+    """Pairs of an article and a word. The words are as `index_words` gives them."""
+    if not words or not article_ids:
+        return []
+    return connection.all(_HOLDERS, words=words, ids=sorted(article_ids), lowest=min(article_ids))

@@ -1,0 +1,1 @@
+"""How much an article resembles some favourites."""

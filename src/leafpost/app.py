@@ -13,6 +13,12 @@ from leafpost.features.accounts.sign_up import SignUp
 from leafpost.features.accounts.tokens import Tokens
 from leafpost.features.accounts.users import Users
 from leafpost.features.catalogue import Features
+from leafpost.features.digests.consent import Consent
+from leafpost.features.digests.digests import Digests
+from leafpost.features.digests.letters import CHANNEL as DIGEST_CHANNEL
+from leafpost.features.digests.scheduling import Scheduling
+from leafpost.features.digests.sending import DigestMail
+from leafpost.features.digests.writing import Writer
 from leafpost.features.feeds.categories import Categories
 from leafpost.features.feeds.checking import Checker
 from leafpost.features.feeds.discovery import Discovery
@@ -59,6 +65,7 @@ from leafpost.features.saving.images import ImageKeeping
 from leafpost.features.saving.pages import Pages
 from leafpost.features.saving.queue import queue_full_text
 from leafpost.features.saving.saving import Saving
+from leafpost.features.suggestions.suggestions import Suggestions
 from leafpost.features.transfer.erasure import Erasure
 from leafpost.features.transfer.exports.exports import Exports
 from leafpost.features.transfer.imports.imports import Imports
@@ -129,8 +136,16 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
         base_url = settings.base_url.rstrip("/") or f"http://127.0.0.1:{settings.port}"
         push_key = PushKey(db, packer)
         notifying = Sending(db, fetcher, packer, push_key, settings.base_url, clock)
+        consent = Consent(db, Signer(await signing_key(db, "digests")), base_url, clock)
+        digest_mail = DigestMail(
+            db, mailer, settings.smtp, Writer(consent, base_url, bool(settings.base_url))
+        )
         form_mail = FormMail(db, forms, mailer, base_url, clock)
-        outbox = Outbox(db, {CHANNEL: form_mail.send, NOTICE_CHANNEL: notifying.send}, clock)
+        outbox = Outbox(
+            db,
+            {CHANNEL: form_mail.send, DIGEST_CHANNEL: digest_mail.send, NOTICE_CHANNEL: notifying.send},
+            clock,
+        )
         submitted = SubmissionStore(outbox, LocalFeeds(delivery, bus, clock), clock)
         list_files = ListFiles(db, forms, folder, base_url)
         subscribers = Subscribers(db, forms, submitted, outbox, list_files, clock)
@@ -141,6 +156,7 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
         )
         miniflux_feeds = MinifluxFeeds(db, jobs, opml, subscribing, editing, concurrency)
         modules = Modules(db, bus)
+        digest_scheduling = Scheduling(db, outbox, settings.smtp is not None, clock)
         restoring = Restoring(db, jobs, pool, users, modules, categories, editing, settling, bus, clock)
         mark_all = MarkAll(db, jobs, bus, clock)
         features = Features(
@@ -179,6 +195,9 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
             submissions=Submissions(db, forms, submitted, outbox, list_files),
             list_files=list_files,
             form_mail=form_mail,
+            suggestions=Suggestions(db, clock),
+            digests=Digests(db, modules, digest_scheduling, consent, outbox, bool(settings.base_url), clock),
+            digest_scheduling=digest_scheduling,
             changes=changes,
             saving=Saving(db, changes, fetching, pool, bus, clock),
             pages=pages,

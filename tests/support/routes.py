@@ -150,6 +150,7 @@ class Owner:
             "PATCH /api/articles": {"is_favorite": True},
             "PATCH /api/articles/{article_id}": {"is_favorite": True},
             "PATCH /api/categories/{category_id}": {"name": "Renamed"},
+            "PATCH /api/digest": {"hour": 8},
             "PATCH /api/feeds": {"is_active": False},
             "PATCH /api/feeds/{feed_id}": {"name": "Renamed"},
             "PATCH /api/modules/{name}": {"revision": 0},

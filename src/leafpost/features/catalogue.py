@@ -7,6 +7,8 @@ from leafpost.features.accounts.sign_in import SignIn
 from leafpost.features.accounts.sign_up import SignUp
 from leafpost.features.accounts.tokens import Tokens
 from leafpost.features.accounts.users import Users
+from leafpost.features.digests.digests import Digests
+from leafpost.features.digests.scheduling import Scheduling
 from leafpost.features.feeds.categories import Categories
 from leafpost.features.feeds.discovery import Discovery
 from leafpost.features.feeds.editing import Editing
@@ -41,6 +43,7 @@ from leafpost.features.saving.changes import Changes
 from leafpost.features.saving.fetching import PageFetching
 from leafpost.features.saving.pages import Pages
 from leafpost.features.saving.saving import Saving
+from leafpost.features.suggestions.suggestions import Suggestions
 from leafpost.features.transfer.erasure import Erasure
 from leafpost.features.transfer.exports.exports import Exports
 from leafpost.features.transfer.imports.imports import Imports
@@ -99,6 +102,10 @@ class Features:
     chosen_feeds: ChosenFeeds
     push_key: PushKey
     gathering: Gathering
+
+    suggestions: Suggestions
+    digests: Digests
+    digest_scheduling: Scheduling
 
     intake: Intake
     subscribers: Subscribers

@@ -2,6 +2,7 @@
 
 from leafpost.schema import (
     accounts,
+    digests,
     feeds,
     forms,
     highlights,
@@ -21,6 +22,7 @@ REVISION = "0001"
 __all__ = [
     "REVISION",
     "accounts",
+    "digests",
     "feeds",
     "forms",
     "highlights",

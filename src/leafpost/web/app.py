@@ -14,6 +14,7 @@ from leafpost.features.forms.settings import Form
 from leafpost.web.api.dialect import Api
 from leafpost.web.api.openapi import OPENAPI
 from leafpost.web.dialect import Dialect
+from leafpost.web.dialects.digests import DigestLinks
 from leafpost.web.dialects.fever.dialect import Fever
 from leafpost.web.dialects.forms.dialect import Forms
 from leafpost.web.dialects.forms.links import FormLinks
@@ -37,6 +38,7 @@ def create_web(features: Features, settings: WebSettings) -> Gate:
         GoogleReader(features, pictures),
         Fever(features, pictures),
         Wallabag(features, pictures),
+        DigestLinks(features.digests),
     ]
     dialects.append(FormLinks(features.subscribers))
     if features.intake.forms:

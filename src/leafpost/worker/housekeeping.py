@@ -17,6 +17,7 @@ async def keep_house(features: Features, retention_days: int, clock: Clock) -> N
         features.bus.forget_old,
         features.jobs.forget_old,
         features.outbox.forget_old,
+        features.digest_scheduling.forget_old,
         features.gathering.forget_old,
         features.subscribers.forget_unconfirmed,
         *([retention] if retention_days else []),

@@ -1,15 +1,10 @@
 """The mail that forms send: one pair of templates for each type."""
 
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
-
 from leafpost.features.forms.settings import Form
 from leafpost.formats.addresses import email_address
 from leafpost.formats.forms import FormType
 from leafpost.infra.mail.letter import Letter
-
-if TYPE_CHECKING:
-    from jinja2 import Environment
+from leafpost.infra.mail.templates import Templates
 
 _SUBJECTS: dict[FormType, str] = {
     "contact": "New message",
@@ -26,35 +21,22 @@ def subject_of(form_name: str, form_type: FormType, fields: dict[str, str]) -> s
 
 
 class Letters:
+    def __init__(self) -> None:
+        self._templates = Templates("leafpost.features.forms")
+
     def submission(
         self, form: Form, form_type: FormType, fields: dict[str, str], key: str, at: int
     ) -> Letter:
         address = email_address(fields.get("email", ""))
         subject = subject_of(form.name, form_type, fields)
-        text, html = self._render(form_type, form=form.name, fields=fields)
+        text, html = self._templates.render(form_type, form=form.name, fields=fields)
         reply_to = (fields.get("name", ""), address) if address else None
         return Letter(form.recipients, subject, text, html, key, at, reply_to)
 
     def confirmation(self, form: Form, address: str, url: str, key: str, at: int) -> Letter:
         """Anyone can have it sent to anyone, so it holds nothing that a visitor typed."""
         sites = [origin.partition("://")[2] for origin in form.allowed_origins if origin != "*"]
-        text, html = self._render("confirmation", form=form.name, site=sites[0] if sites else "", url=url)
+        text, html = self._templates.render(
+            "confirmation", form=form.name, site=sites[0] if sites else "", url=url
+        )
         return Letter([address], f"Confirm your subscription ({form.name})", text, html, key, at)
-
-    @cached_property
-    def _templates(self) -> "Environment":
-        from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
-
-        return Environment(
-            loader=PackageLoader("leafpost.features.forms"),
-            autoescape=select_autoescape(),
-            undefined=StrictUndefined,
-            trim_blocks=True,
-            auto_reload=False,
-        )
-
-    def _render(self, name: str, **values: Any) -> tuple[str, str]:
-        text, html = (
-            self._templates.get_template(f"{name}.{kind}").render(values) for kind in ("txt", "html")
-        )
-        return text, html

@@ -9,6 +9,7 @@ from leafpost.web.api import cookies
 from leafpost.web.api.articles import article_routes
 from leafpost.web.api.auth import auth_routes
 from leafpost.web.api.categories import category_routes
+from leafpost.web.api.digests import digest_routes
 from leafpost.web.api.envelopes import Failure, Problem
 from leafpost.web.api.events import LiveEvents, event_routes
 from leafpost.web.api.exports import export_routes
@@ -26,6 +27,7 @@ from leafpost.web.api.openapi import openapi_routes
 from leafpost.web.api.refreshing import refresh_routes
 from leafpost.web.api.saving import saving_routes
 from leafpost.web.api.settings import settings_routes
+from leafpost.web.api.suggestions import suggestion_routes
 from leafpost.web.api.transfer import transfer_routes
 from leafpost.web.dialect import Dialect, Routes
 from leafpost.web.errors import headers_of, status_of
@@ -59,6 +61,7 @@ class Api(Dialect):
         groups = (
             notification_routes,
             *(auth_routes, settings_routes, category_routes, feed_routes, refresh_routes),
+            *(suggestion_routes, digest_routes),
             *(article_routes, mark_routes, image_routes, transfer_routes, import_routes),
             *(form_routes, key_routes, saving_routes, label_routes, highlight_routes, export_routes),
         )

@@ -145,6 +145,39 @@ def _create_tables() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "digest_letters",
+        sa.Column("id", Int64, nullable=False),
+        sa.Column("user_id", Int64, nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.Column("contents", sa.Text(), nullable=False),
+        sa.Column("message_key", sa.Text(), nullable=False),
+        sa.Column("outbox_id", Int64, nullable=True),
+        sa.Column("unsent", sa.Text(), nullable=True),
+        sa.Column("created_at", Int64, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name="digest_letters_user_id_reference", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="digest_letters_key"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("digest_letters_by_address", "digest_letters", ["address"])
+    op.create_index("digest_letters_by_user_id", "digest_letters", ["user_id"])
+    op.create_table(
+        "digest_states",
+        sa.Column("user_id", Int64, nullable=False),
+        sa.Column("asked_address", sa.Text(), nullable=True),
+        sa.Column("confirmed_address", sa.Text(), nullable=True),
+        sa.Column("due_at", Int64, nullable=True),
+        sa.Column("timetable", sa.Text(), nullable=True),
+        sa.Column("claimed_day", Int64, nullable=True),
+        sa.Column("claimed_at", Int64, nullable=True),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name="digest_states_user_id_reference", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("user_id", name="digest_states_key"),
+    )
+    op.create_table(
         "feeds",
         sa.Column("id", Int64, nullable=False),
         sa.Column("address_key", sa.Text(), nullable=False),
@@ -339,13 +372,17 @@ def _create_tables() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("host", sa.Text(), nullable=False),
         sa.Column("sealed", sa.LargeBinary(), nullable=True),
+        sa.Column("language", sa.Text(), server_default="en", nullable=False),
+        sa.Column("origin", sa.Text(), server_default="", nullable=False),
         sa.Column("token_id", Int64, nullable=True),
+        sa.Column("endpoint_hash", sa.LargeBinary(), nullable=True),
         sa.Column("told_up_to", Int64, server_default=sa.text("0"), nullable=False),
         sa.Column("message_id", Int64, nullable=True),
         sa.Column("held_until", Int64, server_default=sa.text("0"), nullable=False),
         sa.Column("delivered_at", Int64, nullable=True),
         sa.Column("failed_at", Int64, nullable=True),
         sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("error_code", sa.Text(), nullable=True),
         sa.Column("created_at", Int64, nullable=False),
         sa.ForeignKeyConstraint(
             ["token_id"], ["tokens.id"], name="destinations_token_id_reference", ondelete="CASCADE"

@@ -1,0 +1,1 @@
+"""Labels that are published at a secret address."""

@@ -1,0 +1,1 @@
+"""Summaries on request, by the language model that the operator names."""

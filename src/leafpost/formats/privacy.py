@@ -1,0 +1,47 @@
+"""Why an article is not for strangers, and what its addresses give away."""
+
+import re
+from typing import Literal
+from urllib.parse import unquote, urlsplit
+
+Privacy = Literal["mail", "credentials", "secret_feed", "secret_link", "own_copy"]
+"""From the gravest. With `own_copy`, only the text is private: it came from a browser or an import."""
+
+_SECRET_NAME = re.compile(
+    r"(?:.*[_.-])?(?:auth|key|pass|pwd|sig|sid|jwt|otp|hmac|session|credentials?)"
+    r"|.*(?:token|secret|passw(?:or)?d|signature|sess(?:ion)?_?id|(?:api|auth|access|pass|rss|feed)key)"
+    r"|auth(?:orization|code)|access_?code"
+)
+_NAME = re.compile(r"[?&#;]([^?&#;=]{1,64})=[^&#;]")
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_LONG_RUN = re.compile(r"[A-Za-z0-9]{16,}")
+_LONG_BASE64 = re.compile(r"[A-Za-z0-9_-]{20,}")
+_CHANGE_OF_KIND = re.compile(r"[0-9](?=[A-Za-z])|[A-Za-z](?=[0-9])")
+_CHANGE_OF_CASE = re.compile(r"[a-z](?=[A-Z])|[A-Z](?=[A-Z][a-z])")
+_PUBLIC_IDS = re.compile(r"https?://(?:www\.)?youtube\.com/feeds/videos\.xml\?")
+
+
+def link_has_secret(url: str) -> bool:
+    """A user name or password, or a parameter that is named like a key."""
+    try:
+        has_user = "@" in urlsplit(url).netloc
+    except ValueError:
+        return True
+    return has_user or any(_SECRET_NAME.fullmatch(unquote(name).lower()) for name in _NAME.findall(url))
+
+
+def feed_has_secret(url: str) -> bool:
+    """Also a part that looks random: in an article's address that is an id, in a feed's often the key."""
+    if link_has_secret(url):
+        return True
+    if _PUBLIC_IDS.match(url):
+        return False
+    rest = unquote(url.split("/", 3)[-1])
+    return (
+        bool(_UUID.search(rest))
+        or any(len(_CHANGE_OF_KIND.findall(run)) >= 2 for run in _LONG_RUN.findall(rest))
+        or any(
+            len(_CHANGE_OF_KIND.findall(run)) + len(_CHANGE_OF_CASE.findall(run)) >= len(run) / 4
+            for run in _LONG_BASE64.findall(rest)
+        )
+    )

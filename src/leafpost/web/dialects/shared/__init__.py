@@ -1,0 +1,1 @@
+"""Published labels, as a page and a feed for anyone who has the address."""

@@ -31,6 +31,14 @@ class DestinationDownError(RemoteError):
     """A sender raises this when the rest of the lane would fail too."""
 
 
+class PostponedError(RemoteError):
+    """A sender raises this when the destination has named a time to wait."""
+
+    def __init__(self, message: str, seconds: int) -> None:
+        super().__init__(message)
+        self.seconds = seconds
+
+
 class Delivery(Struct):
     status: Status
     attempts: int
@@ -151,6 +159,8 @@ class Outbox:
             status = "refused" if isinstance(error, RefusedError) else "waiting"
             problem = error.message if isinstance(error, LeafpostError) else "Sending failed unexpectedly."
             wait = _WAITS[min(row.attempts, len(_WAITS) - 1)]
+            if isinstance(error, PostponedError):
+                wait = max(wait, error.seconds)
             is_down = isinstance(error, DestinationDownError)
 
         def record(connection: Connection) -> None:

@@ -22,8 +22,12 @@ destinations = Table(
     string("host"),
     # The address and its secrets. Without them, it came from an export and waits to be given them.
     Column("sealed", LargeBinary),
+    # What its user's browser spoke and called this server, for want of a chosen language and a BASE_URL.
+    string("language", server_default="en"),
+    string("origin", server_default=""),
     # A browser's push subscription ends with the sign-in that made it.
     reference("token_id", "tokens.id", "CASCADE", nullable=True, unique=True),
+    Column("endpoint_hash", LargeBinary),
     # The newest notice that was handed to the outbox, and the message that carries it.
     counter("told_up_to"),
     optional_number("message_id"),
@@ -31,6 +35,7 @@ destinations = Table(
     optional_number("delivered_at"),
     optional_number("failed_at"),
     optional_string("error"),
+    optional_string("error_code"),
     number("created_at"),
     sqlite_autoincrement=True,
 )

@@ -88,12 +88,15 @@ class Fetcher:
         return Receipt(reply.status, reply.headers, reply.body, address.authority, _wait_asked(reply))
 
     async def allows(self, url: str) -> bool:
-        """Whether the guard would let `url` be fetched. A name that does not resolve is not unsafe."""
+        return await self.refusal(url) is None
+
+    async def refusal(self, url: str) -> FetchError | None:
+        """Why the guard would not let `url` be fetched. A name that does not resolve is not unsafe."""
         try:
             await self.resolver.allowed_addresses(Address.parse(url).host)
         except FetchError as error:
-            return error.reason == "dns"
-        return True
+            return None if error.reason == "dns" else error
+        return None
 
     async def close(self) -> None:
         self._is_closed = True

@@ -65,7 +65,12 @@ from leafpost.features.saving.images import ImageKeeping
 from leafpost.features.saving.pages import Pages
 from leafpost.features.saving.queue import queue_full_text
 from leafpost.features.saving.saving import Saving
+from leafpost.features.sharing.public import PublicShares
+from leafpost.features.sharing.shares import Shares
 from leafpost.features.suggestions.suggestions import Suggestions
+from leafpost.features.summaries.model import Model, ModelSettings
+from leafpost.features.summaries.summaries import Summaries
+from leafpost.features.summaries.writing import Writing
 from leafpost.features.transfer.erasure import Erasure
 from leafpost.features.transfer.exports.exports import Exports
 from leafpost.features.transfer.imports.imports import Imports
@@ -92,6 +97,7 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
     folder = _data_folder(settings)
     packer = Keyring(settings.keyset or None, folder / "keyset.json")
     packer.check()
+    model = _summary_model(settings)
     async with AsyncExitStack() as closing:
         db = open_database(settings.database_url or folder / "leafpost.db")
         closing.push_async_callback(db.close)
@@ -204,6 +210,11 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
             fetching=fetching,
             highlights=Highlights(db, bus, clock),
             highlight_list=HighlightList(db),
+            shares=Shares(db, packer, bus, clock),
+            public_shares=PublicShares(db, limiter),
+            summaries=Summaries(
+                db, model and Writing(db, model, settings.summary_concurrency, clock), limiter, clock
+            ),
             destinations=Destinations(db, fetcher, packer, notifying, outbox, limiter, clock),
             chosen_feeds=ChosenFeeds(db),
             push_key=push_key,
@@ -214,6 +225,7 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
             exports=Exports(db, images, pool, clock),
             erasure=Erasure(db, jobs, purging, sweeping),
         )
+        closing.push_async_callback(features.summaries.close)
         closing.callback(discovery.close)
         closing.callback(features.icons.close)
         for part in (
@@ -231,6 +243,21 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
         ):
             closing.push_async_callback(part.close)
         yield features
+
+
+def _summary_model(settings: Settings) -> Model | None:
+    if not settings.summary_url:
+        return None
+    return Model(
+        ModelSettings(
+            settings.summary_url,
+            settings.summary_model,
+            settings.summary_api_key,
+            settings.summary_context_tokens,
+            settings.summary_timeout,
+            settings.fetch_proxy,
+        )
+    )
 
 
 def _data_folder(settings: Settings) -> Path:

@@ -42,6 +42,10 @@ PUBLIC = {
     "POST /wallabag/oauth/v2/token",
     "GET /wallabag/view/{entry_id}",
     "GET /health",
+    "GET /shared",
+    "HEAD /shared",
+    "GET /shared/feed",
+    "HEAD /shared/feed",
     "GET /digests/confirm",
     "POST /digests/confirm",
     "GET /digests/unsubscribe",
@@ -74,7 +78,13 @@ ANSWERED_AT_ONCE = [route for route in FOR_USERS if route.is_described and route
 @pytest.fixture(scope="module")
 def new_owner(database_kind, tmp_path_factory):
     with empty_database(database_kind) as url, Site() as site:
-        server = Server(tmp_path_factory.mktemp("data"), DATABASE_URL=url, REGISTRATION_ENABLED="true")
+        server = Server(
+            tmp_path_factory.mktemp("data"),
+            DATABASE_URL=url,
+            SUMMARY_URL=site.url("/v1"),
+            SUMMARY_MODEL="small",
+            REGISTRATION_ENABLED="true",
+        )
         publish_everything(site)
         yield lambda: Owner(server, site)
         server.stop()

@@ -100,6 +100,7 @@ class Owner:
             "session_id": client.data("/api/auth/sessions")[0]["id"],
             "undo_id": undo_id,
         }
+        client.data(f"/api/labels/{self.ids['label_id']}/share", "PUT", {})
 
     def everything(self):
         paths = (
@@ -110,6 +111,7 @@ class Owner:
             "jobs",
             "labels",
             "highlights",
+            "shares",
             "modules",
             "auth/me",
             "notifications/destinations",
@@ -169,6 +171,7 @@ class Owner:
             "PATCH /api/notifications/destinations/{destination_id}": {"name": "Renamed"},
             "PUT /api/notifications/browser": {"name": "Browser", **PushReceiver(self._site).subscription},
             "POST /api/labels": {"name": "New"},
+            "PUT /api/labels/{label_id}/share": {"shows_highlights": True},
             "POST /api/labels/{label_id}/merge": {"into_id": self.ids["into_id"]},
             "POST /api/articles/mark-read": {"filter": "all"},
             "POST /api/auth/login": {"username": self.client.user["username"], "password": PASSWORD},

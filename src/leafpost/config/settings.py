@@ -70,6 +70,17 @@ class Settings(Struct, frozen=True):
     poll_min_interval: Duration = HOUR
     retention_days: Count = 0
 
+    summary_url: Annotated[
+        str, Meta(pattern=r"^https?://[^/\s?#]+\S*$", description="like http://127.0.0.1:11434/v1")
+    ] = ""
+    summary_model: Annotated[str, Meta(max_length=200, description="a model's name, such as llama3.2")] = ""
+    summary_api_key: Annotated[str, Meta(pattern=r"^[!-~]+$", description="a key without spaces")] = ""
+    summary_context_tokens: Annotated[
+        int, Meta(ge=1024, le=1_000_000, description="a number from 1024 to 1000000")
+    ] = 4096
+    summary_concurrency: Annotated[int, Meta(ge=1, le=32, description="a number from 1 to 32")] = 1
+    summary_timeout: Duration = 600
+
     # These two come only from the file.
     smtp: SmtpAccount | None = None
     forms: tuple[Form, ...] = ()

@@ -43,7 +43,10 @@ from leafpost.features.saving.changes import Changes
 from leafpost.features.saving.fetching import PageFetching
 from leafpost.features.saving.pages import Pages
 from leafpost.features.saving.saving import Saving
+from leafpost.features.sharing.public import PublicShares
+from leafpost.features.sharing.shares import Shares
 from leafpost.features.suggestions.suggestions import Suggestions
+from leafpost.features.summaries.summaries import Summaries
 from leafpost.features.transfer.erasure import Erasure
 from leafpost.features.transfer.exports.exports import Exports
 from leafpost.features.transfer.imports.imports import Imports
@@ -97,6 +100,9 @@ class Features:
     fetching: PageFetching
     highlights: Highlights
     highlight_list: HighlightList
+    shares: Shares
+    public_shares: PublicShares
+    summaries: Summaries
 
     destinations: Destinations
     chosen_feeds: ChosenFeeds

@@ -10,8 +10,11 @@ from leafpost.schema import (
     library,
     modules,
     notifications,
+    privacy,
     saving,
     search,
+    sharing,
+    summaries,
     transfer,
 )
 from leafpost.schema.columns import metadata
@@ -31,7 +34,10 @@ __all__ = [
     "metadata",
     "modules",
     "notifications",
+    "privacy",
     "saving",
     "search",
+    "sharing",
+    "summaries",
     "transfer",
 ]

@@ -140,7 +140,9 @@ link_labels = Table(
     metadata,
     reference("link_id", "links.id", "CASCADE", primary_key=True),
     reference("label_id", "labels.id", "CASCADE", primary_key=True),
+    counter("labelled_at"),
     Index("link_labels_by_label", "label_id", "link_id"),
+    Index("link_labels_by_date", "label_id", "labelled_at", "link_id"),
 )
 
 link_spellings = Table(

@@ -20,6 +20,7 @@ from leafpost.web.dialects.forms.dialect import Forms
 from leafpost.web.dialects.forms.links import FormLinks
 from leafpost.web.dialects.greader.dialect import GoogleReader
 from leafpost.web.dialects.pictures import Pictures
+from leafpost.web.dialects.shared.dialect import SharedLabels
 from leafpost.web.dialects.v1.dialect import V1
 from leafpost.web.dialects.wallabag.dialect import Wallabag
 from leafpost.web.errors import as_expected
@@ -38,6 +39,7 @@ def create_web(features: Features, settings: WebSettings) -> Gate:
         GoogleReader(features, pictures),
         Fever(features, pictures),
         Wallabag(features, pictures),
+        SharedLabels(features.public_shares),
         DigestLinks(features.digests),
     ]
     dialects.append(FormLinks(features.subscribers))

@@ -11,6 +11,7 @@ from leafpost.features.feeds.health import Health
 from leafpost.features.feeds.sources import BY_KEY, address_key, host_of, load_current_items, lock_feeds
 from leafpost.features.library.delivery import Delivery
 from leafpost.features.library.merging import absorb, already_had
+from leafpost.features.library.privacy import keep_feed_private
 from leafpost.features.library.settling import Settling
 from leafpost.formats.urls import feed_address, origin_of, split_credentials
 from leafpost.infra.db import Connection, Database, DuplicateError, Row, lock_users
@@ -46,6 +47,7 @@ class Moves:
 
     def move(self, connection: Connection, subscription: Row, feed_id: int) -> Run | None:
         """Point one subscription at another feed. If its user has one there already, it takes that one in."""
+        keep_feed_private(connection, subscription.feed_id, subscription.id)
         changes = {"feed_id": feed_id, "delivered_up_to": 0}
         other = connection.first(OF_USER_AND_FEED, user_id=subscription.user_id, feed_id=feed_id)
         if other:
@@ -95,6 +97,7 @@ class Moves:
             connection.run(
                 update(feeds).where(feeds.c.id == target.id).values(address_key=f"replaced {target.id}")
             )
+        keep_feed_private(connection, feed.id)
         moved = this.values(address_key=key, url=url, host=host_of(url))
         # After a 304 the stored items are the old address's word, not the new one's.
         connection.run(moved.values(document_hash=None) if is_unseen else moved)

@@ -21,7 +21,7 @@ _CREATE = (
 _PUT_ON = upsert(
     lambda insert: (
         insert(link_labels)
-        .values(bound("link_id", "label_id"))
+        .values(bound("link_id", "label_id", "labelled_at"))
         .on_conflict_do_nothing()
         .returning(link_labels.c.link_id)
     )
@@ -66,7 +66,7 @@ def label_ids(connection: Connection, user_id: int, names: Iterable[str], *, cre
 
 def put_on(connection: Connection, pairs: Iterable[tuple[int, int]], now: int) -> set[int]:
     """Takes pairs of link and label id, all one user's. Returns the links that changed."""
-    rows = [{"link_id": link_id, "label_id": label_id} for link_id, label_id in pairs]
+    rows = [{"link_id": link_id, "label_id": label_id, "labelled_at": now} for link_id, label_id in pairs]
     return note_change(connection, connection.run_each(_PUT_ON, rows), now)
 
 

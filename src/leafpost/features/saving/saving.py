@@ -12,6 +12,7 @@ from leafpost.domain.limits import PAGE_BYTES, in_words
 from leafpost.domain.protocols import Publisher
 from leafpost.features.library.marks import Marks
 from leafpost.features.library.pages import NewPage, add_pages, links_by_url
+from leafpost.features.library.privacy import keep_private
 from leafpost.features.library.snapshots import draft_of, show, shown_row
 from leafpost.features.library.spellings import remember_spelling
 from leafpost.features.library.values import ArticleNotFoundError
@@ -89,6 +90,8 @@ class Saving:
             else:
                 link_id = known.link_id
                 self._renew(connection, user_id, known, renewed, now)
+            if page and (known is None or renewed):
+                keep_private(connection, [link_id], "own_copy")
             if new.keeps_spelling:
                 remember_spelling(connection, link_id, new.url)
             change = Change(marks, title if known and title else None, add_labels=new.labels)

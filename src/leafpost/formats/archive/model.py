@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 
 from leafpost.formats.feeds.model import Enclosure
 from leafpost.formats.pages.model import Kind
+from leafpost.formats.privacy import Privacy
 
 FORMAT, VERSION = "leafpost", 1
 
@@ -53,11 +54,19 @@ class ArchivedFolder(Struct):
     view: View = {}
 
 
+class ArchivedShare(Struct):
+    """Its address is a secret, and stays behind."""
+
+    shows_highlights: bool = False
+    shows_notes: bool = False
+
+
 class ArchivedLabel(Struct):
     name: str
     color: str
     description: str = ""
     view: View = {}
+    share: ArchivedShare | None = None
 
 
 class ArchivedSubscription(Struct):
@@ -107,6 +116,15 @@ class ArchivedHighlight(Struct, omit_defaults=True, kw_only=True):
     updated_at: Moment
 
 
+class ArchivedSummary(Struct):
+    text: str
+    model: str
+    source_hash: Annotated[str, Meta(pattern=r"^[0-9a-f]{32}$")]
+    created_at: Moment
+    is_partial: bool = False
+    is_cut_off: bool = False
+
+
 class ArchivedArticle(Struct, omit_defaults=True, kw_only=True):
     feed: str | None = None
     """A subscription's address. A page that was saved by hand has none."""
@@ -121,6 +139,8 @@ class ArchivedArticle(Struct, omit_defaults=True, kw_only=True):
     position_anchor: Annotated[int, Meta(ge=0, lt=2**31)] = 0
     has_own_title: bool = False
     awaits_page: bool = False
+    privacy: Privacy | None = None
+    generated_summary: ArchivedSummary | None = None
     labels: Annotated[list[str], _FEW] = []
     highlights: Annotated[list[ArchivedHighlight], _FEW] = []
     files: Annotated[dict[str, str], _FEW] = {}

@@ -27,7 +27,9 @@ from leafpost.web.api.openapi import openapi_routes
 from leafpost.web.api.refreshing import refresh_routes
 from leafpost.web.api.saving import saving_routes
 from leafpost.web.api.settings import settings_routes
+from leafpost.web.api.sharing import sharing_routes
 from leafpost.web.api.suggestions import suggestion_routes
+from leafpost.web.api.summaries import summary_routes
 from leafpost.web.api.transfer import transfer_routes
 from leafpost.web.dialect import Dialect, Routes
 from leafpost.web.errors import headers_of, status_of
@@ -59,6 +61,7 @@ class Api(Dialect):
 
     def routes(self) -> Routes:
         groups = (
+            *(sharing_routes, summary_routes),
             notification_routes,
             *(auth_routes, settings_routes, category_routes, feed_routes, refresh_routes),
             *(suggestion_routes, digest_routes),

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from leafpost.domain.limits import NAME_CHARACTERS
 from leafpost.features.highlights.storing import TEXT_CHARACTERS, NewHighlight, add_highlight
 from leafpost.features.library.labelling import label_ids, put_on
+from leafpost.features.sharing.pausing import pause_shares_with
 from leafpost.formats.exports.model import ImportedItem
 from leafpost.formats.text import one_line
 from leafpost.infra.db import Connection
@@ -17,20 +18,22 @@ def store_labels(connection: Connection, user_id: int, linked: Linked, now: int)
     pairs = [(link_id, name) for link_id, item in linked for name in map(fitted_name, item.labels) if name]
     if pairs:
         ids = label_ids(connection, user_id, (name for _, name in pairs), create=True)
-        put_on(connection, ((link_id, ids[name]) for link_id, name in pairs), now)
+        labelled = put_on(connection, ((link_id, ids[name]) for link_id, name in pairs), now)
+        pause_shares_with(connection, labelled)
 
 
 def store_highlights(connection: Connection, user_id: int, linked: Linked, now: int) -> int:
     """Returns how many are new, notes included."""
-    added = 0
+    added = []
     for link_id, item in linked:
         for new in _highlights(item):
             row, is_new = add_highlight(connection, user_id, link_id, new, now)
             if new.note.strip() and not row.note:  # The passage was marked already, but without these words.
                 note = NewHighlight("", note=new.note, created_at=new.created_at)
                 _, is_new = add_highlight(connection, user_id, link_id, note, now)
-            added += is_new
-    return added
+            added += [link_id] if is_new else []
+    pause_shares_with(connection, added)
+    return len(added)
 
 
 def fitted_name(typed: str) -> str:

@@ -8,6 +8,7 @@ from sqlalchemy import select
 from leafpost.features.library.files import attach_files
 from leafpost.features.library.marks import Marks, store_marks
 from leafpost.features.library.pages import NewPage, add_pages, fill_in, links_by_url
+from leafpost.features.library.privacy import keep_private
 from leafpost.features.library.snapshots import draft_of, show, shown_row
 from leafpost.features.saving.changes import keep_saved, retitle
 from leafpost.features.saving.queue import enqueue
@@ -80,7 +81,9 @@ def _add(connection: Connection, user_id: int, new: list[Arrival], now: int) -> 
     for link_id, arrival in added.items():
         _keep_pdf(connection, user_id, link_id, arrival.snapshot.url or "", arrival.pdf, now)
     enqueue(connection, [key for key, each in added.items() if not each.snapshot.is_page], "page", now)
-    enqueue(connection, [key for key, each in added.items() if each.snapshot.is_page], "images", now)
+    with_text = [key for key, each in added.items() if each.snapshot.is_page]
+    enqueue(connection, with_text, "images", now)
+    keep_private(connection, with_text, "own_copy")
     return list(added)
 
 
@@ -118,6 +121,7 @@ def _take_text(connection: Connection, user_id: int, had: Row, arrival: Arrival,
     old = draft_of(shown_row(connection, user_id, had.id))
     if snapshot := improved(old, page, keeps_title=had.title != had.url, is_chosen=False):
         show(connection, {had.id: snapshot}, now)
+        keep_private(connection, [had.id], "own_copy")
         _keep_pdf(connection, user_id, had.id, had.url, arrival.pdf, now)
     return snapshot is not None
 

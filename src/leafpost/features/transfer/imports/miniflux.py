@@ -11,6 +11,7 @@ from leafpost.domain.clock import Clock
 from leafpost.domain.protocols import Packer, Publisher
 from leafpost.features.library.articles import KEY_COLUMNS
 from leafpost.features.library.marks import Marks, store_marks
+from leafpost.features.library.privacy import keep_private
 from leafpost.features.library.restored import RestoredLink, restore_links
 from leafpost.features.transfer.imports.miniflux_feeds import FeedLine, MinifluxFeeds
 from leafpost.features.transfer.imports.miniflux_server import Login, MinifluxServer
@@ -133,6 +134,8 @@ class MinifluxImport:
             now = self._clock()
             given = [_link(entry, line.subscription_id, listed, now) for entry in entries]
             restored = restore_links(connection, run.user_id, given, now)
+            if feed.username or feed.password or feed.cookie:  # Even if they could not be carried over.
+                keep_private(connection, (each.link_id for each in restored), "credentials")
             imported = sum(each.is_new or (is_new and each.link_id in listed.by_link) for each in restored)
             unread = [
                 each.link_id for each, entry in zip(restored, entries, strict=True) if not entry.is_read

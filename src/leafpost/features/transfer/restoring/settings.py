@@ -16,6 +16,7 @@ from leafpost.features.modules.configs import ViewPreferences
 from leafpost.features.modules.modules import Modules
 from leafpost.features.notifications.archiving import restore_destination
 from leafpost.features.notifications.chosen_feeds import set_notifying
+from leafpost.features.sharing.shares import create_paused
 from leafpost.features.transfer.opml import Outcome, ReportLine
 from leafpost.features.transfer.restoring.progress import Chunk
 from leafpost.formats.archive import model
@@ -61,7 +62,16 @@ class SettingsChunk(Chunk):
         name, color = clean_name(label.name), clean_color(label.color)
         description = clean_text(label.description, "description", DESCRIPTION_CHARACTERS)
         known = label_ids(self._connection, self._user_id, [name], create=False).get(name)
-        return f"label:{known or create_label(self._connection, self._user_id, name, color, description)}"
+        label_id = known or create_label(self._connection, self._user_id, name, color, description)
+        if share := label.share:
+            create_paused(
+                self._connection,
+                label_id,
+                self._now,
+                shows_highlights=share.shows_highlights,
+                shows_notes=share.shows_notes,
+            )
+        return f"label:{label_id}"
 
     def subscription(self, feed: model.ArchivedSubscription) -> str:
         waits = feed.is_subscribed and feed.is_active

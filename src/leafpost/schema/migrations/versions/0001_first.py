@@ -112,6 +112,13 @@ def _create_tables() -> None:
         sa.PrimaryKeyConstraint("purpose", name="signing_keys_key"),
     )
     op.create_table(
+        "summary_endpoint",
+        sa.Column("id", Int64, autoincrement=False, nullable=False),
+        sa.Column("tried_at", Int64, nullable=True),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name="summary_endpoint_key"),
+    )
+    op.create_table(
         "users",
         sa.Column("id", Int64, nullable=False),
         sa.Column("public_id", sa.Text(), nullable=False),
@@ -425,6 +432,22 @@ def _create_tables() -> None:
         sa.PrimaryKeyConstraint("job_id", "position", name="job_lines_key"),
     )
     op.create_table(
+        "shares",
+        sa.Column("label_id", Int64, nullable=False),
+        sa.Column("public_id", sa.Text(), nullable=False),
+        sa.Column("token_hash", sa.LargeBinary(), nullable=True),
+        sa.Column("sealed_token", sa.LargeBinary(), nullable=True),
+        sa.Column("is_paused", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("shows_highlights", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("shows_notes", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("created_at", Int64, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["label_id"], ["labels.id"], name="shares_label_id_reference", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("label_id", name="shares_key"),
+        sa.UniqueConstraint("token_hash", name="shares_unique_token_hash"),
+    )
+    op.create_table(
         "subscriptions",
         sa.Column("id", Int64, nullable=False),
         sa.Column("user_id", Int64, nullable=False),
@@ -610,6 +633,7 @@ def _create_tables() -> None:
         "link_labels",
         sa.Column("link_id", Int64, nullable=False),
         sa.Column("label_id", Int64, nullable=False),
+        sa.Column("labelled_at", Int64, server_default=sa.text("0"), nullable=False),
         sa.ForeignKeyConstraint(
             ["label_id"], ["labels.id"], name="link_labels_label_id_reference", ondelete="CASCADE"
         ),
@@ -618,6 +642,7 @@ def _create_tables() -> None:
         ),
         sa.PrimaryKeyConstraint("link_id", "label_id", name="link_labels_key"),
     )
+    op.create_index("link_labels_by_date", "link_labels", ["label_id", "labelled_at", "link_id"])
     op.create_index("link_labels_by_label", "link_labels", ["label_id", "link_id"])
     op.create_table(
         "link_spellings",
@@ -664,3 +689,40 @@ def _create_tables() -> None:
         sa.PrimaryKeyConstraint("id", name="page_fetches_key"),
     )
     op.create_index("page_fetches_by_due_at", "page_fetches", ["due_at"])
+    op.create_table(
+        "private_links",
+        sa.Column("link_id", Int64, nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["link_id"], ["links.id"], name="private_links_link_id_reference", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("link_id", "reason", name="private_links_key"),
+    )
+    op.create_table(
+        "summaries",
+        sa.Column("link_id", Int64, nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("source_hash", sa.Text(), nullable=False),
+        sa.Column("is_partial", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("is_cut_off", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("created_at", Int64, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["link_id"], ["links.id"], name="summaries_link_id_reference", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("link_id", name="summaries_key"),
+    )
+    op.create_table(
+        "summary_requests",
+        sa.Column("id", Int64, nullable=False),
+        sa.Column("user_id", Int64, nullable=False),
+        sa.Column("asked_at", Int64, nullable=False),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("lease_holder", Int64, nullable=True),
+        sa.Column("lease_until", Int64, server_default=sa.text("0"), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["id"], ["links.id"], name="summary_requests_id_reference", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="summary_requests_key"),
+    )
+    op.create_index("summary_requests_by_user_id", "summary_requests", ["user_id"])

@@ -22,6 +22,8 @@ page_fetches = Table(
     # Changes when the link is queued again, so that an older attempt cannot finish the newer wish.
     counter("round"),
     flag("is_asked"),
+    # What other features have yet to hear of: the "save", or after a failure, the "text".
+    optional_string("news"),
     counter("attempts"),
     optional_string("error"),
     # Null once we have given up.

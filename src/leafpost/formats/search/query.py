@@ -32,14 +32,14 @@ class Query(Struct, frozen=True):
 def parse_query(q: str) -> Query:
     if len(q) > MOST_CHARACTERS:
         raise InvalidFieldError("q", f"A search can have at most {MOST_CHARACTERS} characters.")
-    typed = (_term(quoted or bare, is_exact=not bare) for quoted, bare in _QUOTED_OR_BARE.findall(q))
+    typed = (term_of(quoted or bare, is_exact=not bare) for quoted, bare in _QUOTED_OR_BARE.findall(q))
     terms = tuple(dict.fromkeys(term for term in typed if term))
     if not terms:
         raise InvalidFieldError("q", "A search needs at least one letter or digit.")
     return Query(terms[:MOST_TERMS])
 
 
-def _term(text: str, *, is_exact: bool) -> Term | None:
+def term_of(text: str, *, is_exact: bool) -> Term | None:
     words = tuple(index_words(text).split())
     if not words:
         return None

@@ -290,6 +290,30 @@ def _create_tables() -> None:
     op.create_index("recent_pages_by_fetched_at", "recent_pages", ["fetched_at"])
     op.create_index("recent_pages_by_file_hash", "recent_pages", ["file_hash"])
     op.create_table(
+        "rules",
+        sa.Column("id", Int64, nullable=False),
+        sa.Column("user_id", Int64, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("is_enabled", sa.Boolean(), server_default=sa.true(), nullable=False),
+        sa.Column("scope", sa.Text(), nullable=False),
+        sa.Column("scope_id", Int64, nullable=True),
+        sa.Column("label_id", Int64, nullable=True),
+        sa.Column("quantifier", sa.Text(), nullable=False),
+        sa.Column("conditions", sa.Text(), nullable=False),
+        sa.Column("marks_read", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("favorites", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("saves", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("notifies", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("steps", Int64, nullable=False),
+        sa.Column("revision", Int64, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name="rules_user_id_reference", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="rules_key"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("rules_by_user_id", "rules", ["user_id"])
+    op.create_table(
         "submissions",
         sa.Column("id", Int64, nullable=False),
         sa.Column("form", sa.Text(), nullable=False),
@@ -591,6 +615,42 @@ def _create_tables() -> None:
         sa.PrimaryKeyConstraint("subscription_id", name="notifying_subscriptions_key"),
     )
     op.create_table(
+        "saved_searches",
+        sa.Column("id", Int64, nullable=False),
+        sa.Column("user_id", Int64, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("q", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("sort", sa.Text(), nullable=False),
+        sa.Column("subscription_id", Int64, nullable=True),
+        sa.Column("category_id", Int64, nullable=True),
+        sa.Column("label_id", Int64, nullable=True),
+        sa.ForeignKeyConstraint(
+            ["category_id"],
+            ["categories.id"],
+            name="saved_searches_category_id_reference",
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["label_id"], ["labels.id"], name="saved_searches_label_id_reference", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["subscription_id"],
+            ["subscriptions.id"],
+            name="saved_searches_subscription_id_reference",
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name="saved_searches_user_id_reference", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="saved_searches_key"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("saved_searches_by_category_id", "saved_searches", ["category_id"])
+    op.create_index("saved_searches_by_label_id", "saved_searches", ["label_id"])
+    op.create_index("saved_searches_by_subscription_id", "saved_searches", ["subscription_id"])
+    op.create_index("saved_searches_by_user_id", "saved_searches", ["user_id"])
+    op.create_table(
         "highlights",
         sa.Column("id", Int64, nullable=False),
         sa.Column("user_id", Int64, nullable=False),
@@ -680,6 +740,7 @@ def _create_tables() -> None:
         sa.Column("task", sa.Text(), nullable=False),
         sa.Column("round", Int64, server_default=sa.text("0"), nullable=False),
         sa.Column("is_asked", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("news", sa.Text(), nullable=True),
         sa.Column("attempts", Int64, server_default=sa.text("0"), nullable=False),
         sa.Column("error", sa.Text(), nullable=True),
         sa.Column("due_at", Int64, nullable=True),

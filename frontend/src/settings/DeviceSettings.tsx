@@ -27,7 +27,7 @@ const SYSTEMS = {
   Linux: /Linux/,
 };
 
-function deviceName(agent: string): string {
+export function deviceName(agent: string): string {
   const [browser, system] = [BROWSERS, SYSTEMS].map(
     (names) => Object.entries(names).find(([, pattern]) => pattern.test(agent))?.[0],
   );

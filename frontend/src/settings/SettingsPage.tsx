@@ -16,6 +16,9 @@ const SECTIONS = {
   devices: DeviceSettings,
   apps: lazy(async () => (await import("../apps/AppSettings")).AppSettings),
   saving: WaysIn,
+  notifications: lazy(
+    async () => (await import("../notifications/NotificationSettings")).NotificationSettings,
+  ),
   transfer: TransferSettings,
   forms: lazy(async () => (await import("../forms/FormSettings")).FormSettings),
 };

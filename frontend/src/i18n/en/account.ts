@@ -40,6 +40,7 @@ export const account = {
       devices: "Devices",
       apps: "Apps",
       saving: "Saving",
+      notifications: "Notifications",
       transfer: "Import/export",
       forms: "Forms",
     },

@@ -2,6 +2,7 @@ import { account } from "./account";
 import { apps } from "./apps";
 import { feeds } from "./feeds";
 import { forms } from "./forms";
+import { notifications } from "./notifications";
 import { reading } from "./reading";
 import { saving } from "./saving";
 import { shell } from "./shell";
@@ -17,6 +18,7 @@ export const en = {
   ...account,
   ...apps,
   ...forms,
+  ...notifications,
   /** By error code. The server's own words serve, but where it says "category" for a folder. */
   errors: {
     CATEGORY_ALREADY_EXISTS: () => "You already have a folder with this name.",

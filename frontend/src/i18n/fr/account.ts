@@ -41,6 +41,7 @@ export const account = {
       devices: "Appareils",
       apps: "Applis",
       saving: "Enregistrer",
+      notifications: "Notifications",
       transfer: "Import/export",
       forms: "Formulaires",
     },

@@ -45,6 +45,10 @@ export const errors: Messages["errors"] = {
   FEED_FETCH_FAILED: withCause("Ce flux n’a pas pu être chargé"),
   SUBMISSION_NOT_FOUND: say("Ce message n’existe plus."),
 
+  DESTINATION_NOT_FOUND: say("Cette destination n’existe plus."),
+  TOO_MANY_DESTINATIONS: say("Vous avez atteint le nombre maximal de destinations. Supprimez-en une."),
+  PUSH_SUBSCRIPTION_GONE: say("Ce navigateur ne reçoit plus les notifications. Réactivez-les sur celui-ci."),
+
   // Why a feed's last check failed.
   dns: say("Le nom du site est introuvable (DNS)."),
   connection: say("La connexion au site a échoué."),

@@ -4,6 +4,7 @@ import { apps } from "./apps";
 import { errors, fieldErrors } from "./errors";
 import { feeds } from "./feeds";
 import { forms } from "./forms";
+import { notifications } from "./notifications";
 import { reading } from "./reading";
 import { saving } from "./saving";
 import { shell } from "./shell";
@@ -16,6 +17,7 @@ export const fr: Messages = {
   ...account,
   ...apps,
   ...forms,
+  ...notifications,
   errors,
   fieldErrors,
 };

@@ -1,0 +1,1 @@
+"""Rules, which act on articles as they arrive or are saved, and saved searches."""

@@ -1,0 +1,1 @@
+"""What a rule asks of an article, and which of many rules an article meets."""

@@ -1,0 +1,114 @@
+"""Many rules against one article, with one pass over each field however many rules look at it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, Protocol
+from urllib.parse import unquote
+
+import msgspec
+
+from leafpost.domain.limits import RULE_TEXT_CHARACTERS
+from leafpost.formats.bodies import unpack_body
+from leafpost.formats.html.stored import text_of
+from leafpost.formats.rules.conditions import Reading, patterns_of
+from leafpost.formats.rules.model import Condition, Quantifier
+from leafpost.formats.rules.patterns import search_for_all
+from leafpost.formats.search.words import index_words
+
+
+class Stored(Protocol):
+    """An article. `packed` is read only if `Sieve.needs_text`."""
+
+    title: str
+    author: str | None
+    url: str | None
+    tags: str
+    reading_minutes: float
+    packed: bytes
+
+
+class _Pass(NamedTuple):
+    is_folded: bool
+    search: Callable[[str], list[int] | None]
+    bits: list[int]
+    """The condition of each pattern."""
+
+
+class Matcher:
+    """Each condition is one bit, so a rule is decided by comparing two numbers."""
+
+    def __init__(self, rules: Iterable[tuple[Quantifier, Sequence[Condition]]]) -> None:
+        self.rules: list[tuple[bool, int]] = []
+        self.lengths: list[tuple[float, int]] = []
+        self.negated = 0
+        sought: defaultdict[Reading, list[tuple[str, int]]] = defaultdict(list)
+        bit = 1
+        for quantifier, conditions in rules:
+            first = bit
+            for condition in conditions:
+                self.negated |= bit * condition.is_negated
+                if condition.field == "length":
+                    self.lengths.append((float(condition.value), bit))
+                else:
+                    for reading, pattern in patterns_of(condition):
+                        sought[reading].append((pattern, bit))
+                bit <<= 1
+            self.rules.append((quantifier == "all" or not conditions, bit - first))
+        self.passes: list[tuple[str, int, _Pass]] = []
+        for (field, is_folded), pairs in sought.items():
+            bits = [bit for _, bit in pairs]
+            search = search_for_all(pattern for pattern, _ in pairs)
+            self.passes.append((field, sum(set(bits)), _Pass(is_folded, search, bits)))
+
+
+class Sieve:
+    """Some of a matcher's rules, by their numbers. Fields that only the others look at are not read."""
+
+    def __init__(self, matcher: Matcher, numbers: Iterable[int]) -> None:
+        self._rules = [(number, *matcher.rules[number]) for number in numbers]
+        wanted = sum(mask for _, _, mask in self._rules)
+        self._negated = matcher.negated
+        self._lengths = [pair for pair in matcher.lengths if pair[1] & wanted]
+        self._passes: defaultdict[str, list[_Pass]] = defaultdict(list)
+        for field, mask, one_pass in matcher.passes:
+            if mask & wanted:
+                self._passes[field].append(one_pass)
+        self.needs_text = "text" in self._passes
+
+    def met_by(self, article: Stored) -> list[int]:
+        found = 0
+        for minutes, bit in self._lengths:
+            if article.reading_minutes > minutes:
+                found |= bit
+        for field, passes in self._passes.items():
+            text = _FIELDS[field](article)[:RULE_TEXT_CHARACTERS]
+            for is_folded, search, bits in passes:
+                for number in search(_folded(field, text) if is_folded else text) or ():
+                    found |= bits[number]
+        held = found ^ self._negated
+        return [
+            number
+            for number, needs_all, mask in self._rules
+            if (held & mask == mask if needs_all else held & mask)
+        ]
+
+
+def _folded(field: str, text: str) -> str:
+    if field == "tags":  # No phrase runs from one tag into the next.
+        return f" {' | '.join(map(index_words, text.splitlines()))} "
+    return f" {index_words(text)} "
+
+
+def _address(article: Stored) -> str:
+    """As it is sent, and as browsers show it."""
+    url = article.url or ""
+    return f"{url}\n{unquote(url)}" if "%" in url else url
+
+
+_FIELDS: dict[str, Callable[[Stored], str]] = {
+    "title": lambda article: article.title,
+    "author": lambda article: article.author or "",
+    "url": _address,
+    "tags": lambda article: "\n".join(msgspec.json.decode(article.tags)),
+    "text": lambda article: text_of(unpack_body(article.packed)),
+}

@@ -59,6 +59,10 @@ from leafpost.features.notifications.gathering import NOTICE_CHANNEL, Gathering
 from leafpost.features.notifications.notices import Notices
 from leafpost.features.notifications.push_key import PushKey
 from leafpost.features.notifications.sending import Sending
+from leafpost.features.rules.rules import Rules
+from leafpost.features.rules.searches import SavedSearches
+from leafpost.features.rules.steps import RuleSteps
+from leafpost.features.rules.trials import RuleTrials
 from leafpost.features.saving.changes import Changes
 from leafpost.features.saving.fetching import PageFetching
 from leafpost.features.saving.images import ImageKeeping
@@ -113,7 +117,8 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
         sign_in = SignIn(db, tokens, passwords, limiter)
 
         notices = Notices()
-        delivery = Delivery(queue_full_text, [notices.on_arrival], bus, clock)
+        rule_steps = RuleSteps(notices, bus)
+        delivery = Delivery(queue_full_text, [rule_steps.on_arrival, notices.on_arrival], bus, clock)
         settling = Settling(db, jobs, bus)
         purging = Purging(db, bus)
 
@@ -134,7 +139,14 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
         page_fetcher = PageFetcher(fetcher, settings.fetch_browser_url or None, is_challenge)
         pages = Pages(db, page_fetcher, pool, clock)
         fetching = PageFetching(
-            db, pages, ImageKeeping(db, images, clock), pool, sources.credentials_of, bus, clock
+            db,
+            pages,
+            ImageKeeping(db, images, clock),
+            pool,
+            sources.credentials_of,
+            rule_steps.on_saved,
+            bus,
+            clock,
         )
         changes = Changes(db, fetching, bus, clock)
 
@@ -219,6 +231,9 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
             chosen_feeds=ChosenFeeds(db),
             push_key=push_key,
             gathering=Gathering(db, outbox, clock),
+            rules=Rules(db, bus),
+            rule_trials=RuleTrials(db, jobs, bus, clock),
+            saved_searches=SavedSearches(db, bus),
             opml=opml,
             imports=Imports(db, jobs, limiter, [restoring, OtherProducts(db, jobs, pool, opml, bus, clock)]),
             miniflux=MinifluxImport(db, jobs, miniflux_feeds, fetcher, pool, packer, limiter, bus, clock),

@@ -19,6 +19,7 @@ _GATE = create_web(
     Features(*(Mock(forms=()) for _ in dataclasses.fields(Features))), web_settings(Settings())
 )
 DIALECTS = _GATE.dialects
+_RULE = {"name": "Quiet", "scope": {"kind": "saved"}, "actions": {"mark_read": True}}
 
 
 class Route(NamedTuple):
@@ -98,6 +99,8 @@ class Owner:
             "label_id": client.data("/api/labels", "POST", {"name": "Narrow"})["id"],
             "job_id": client.data("/api/jobs")[0]["id"],
             "session_id": client.data("/api/auth/sessions")[0]["id"],
+            "rule_id": client.data("/api/rules", "POST", _RULE)["id"],
+            "search_id": client.data("/api/searches", "POST", {"q": "pictured"})["id"],
             "undo_id": undo_id,
         }
         client.data(f"/api/labels/{self.ids['label_id']}/share", "PUT", {})
@@ -110,6 +113,8 @@ class Owner:
             "counts",
             "jobs",
             "labels",
+            "rules",
+            "searches",
             "highlights",
             "shares",
             "modules",
@@ -171,6 +176,12 @@ class Owner:
             "PATCH /api/notifications/destinations/{destination_id}": {"name": "Renamed"},
             "PUT /api/notifications/browser": {"name": "Browser", **PushReceiver(self._site).subscription},
             "POST /api/labels": {"name": "New"},
+            "POST /api/rules": _RULE,
+            "POST /api/rules/preview": {"match": "all"},
+            "PUT /api/rules/{rule_id}": _RULE,
+            "PATCH /api/rules/{rule_id}": {"is_enabled": False},
+            "POST /api/searches": {"q": "tides"},
+            "PATCH /api/searches/{search_id}": {"name": "Renamed"},
             "PUT /api/labels/{label_id}/share": {"shows_highlights": True},
             "POST /api/labels/{label_id}/merge": {"into_id": self.ids["into_id"]},
             "POST /api/articles/mark-read": {"filter": "all"},

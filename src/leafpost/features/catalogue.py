@@ -39,6 +39,9 @@ from leafpost.features.notifications.chosen_feeds import ChosenFeeds
 from leafpost.features.notifications.destinations import Destinations
 from leafpost.features.notifications.gathering import Gathering
 from leafpost.features.notifications.push_key import PushKey
+from leafpost.features.rules.rules import Rules
+from leafpost.features.rules.searches import SavedSearches
+from leafpost.features.rules.trials import RuleTrials
 from leafpost.features.saving.changes import Changes
 from leafpost.features.saving.fetching import PageFetching
 from leafpost.features.saving.pages import Pages
@@ -118,6 +121,10 @@ class Features:
     submissions: Submissions
     list_files: ListFiles
     form_mail: FormMail
+
+    rules: Rules
+    rule_trials: RuleTrials
+    saved_searches: SavedSearches
 
     opml: OpmlTransfer
     imports: Imports

@@ -12,6 +12,7 @@ from leafpost.features.catalogue import Features
 from leafpost.features.feeds.refreshing import REFRESH_ALL
 from leafpost.features.library.mark_all import MARK_ALL, UNDO
 from leafpost.features.library.settling import SETTLE
+from leafpost.features.rules.trials import APPLY_RULE
 from leafpost.features.search.index import merge_index
 from leafpost.features.transfer.erasure import ERASE_USER
 from leafpost.features.transfer.opml import IMPORT, MINIFLUX_IMPORT, OPML_IMPORT
@@ -33,6 +34,7 @@ def job_handlers(features: Features) -> dict[str, Handler]:
         MARK_ALL: features.mark_all.run_marking,
         UNDO: features.mark_all.run_undo,
         SETTLE: features.settling.run,
+        APPLY_RULE: features.rule_trials.run,
         ERASE_USER: features.erasure.run,
     }
 

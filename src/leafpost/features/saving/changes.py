@@ -15,6 +15,7 @@ from leafpost.features.library.purging import delete_links
 from leafpost.features.library.snapshots import draft_of, pin, show, shown_row
 from leafpost.features.library.values import ArticleNotFoundError
 from leafpost.features.saving.fetching import PageFetching
+from leafpost.features.saving.news import owe_news
 from leafpost.features.saving.queue import enqueue
 from leafpost.formats.pages.prepare import prepare_snapshot
 from leafpost.infra.db import Connection, Database, among, lock_users
@@ -92,6 +93,7 @@ class Changes:
             self._publisher.publish(connection, user_id, ArticlesMarked(marked.changed))
         if marked.newly_saved:
             keep_saved(connection, user_id, marked.newly_saved, now)
+            owe_news(connection, marked.newly_saved)
         updated = self._relabel(connection, user_id, marked.found, change, now)
         if change.title is not None:
             retitle(

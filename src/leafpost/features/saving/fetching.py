@@ -14,6 +14,7 @@ from leafpost.domain.protocols import Publisher
 from leafpost.features.library.files import attach_files
 from leafpost.features.library.snapshots import draft_of, show, shown_row
 from leafpost.features.saving.images import ImageKeeping, may_pass
+from leafpost.features.saving.news import SavedStep, tell_news
 from leafpost.features.saving.pages import Pages
 from leafpost.formats.pages.prepare import improved
 from leafpost.formats.urls import origin_of
@@ -62,6 +63,7 @@ class PageFetching:
         images: ImageKeeping,
         pool: Pool,
         credentials_of: Callable[[Row], Credentials | None],
+        on_saved: SavedStep,
         publisher: Publisher,
         clock: Clock,
     ) -> None:
@@ -70,6 +72,7 @@ class PageFetching:
         self._images = images
         self._pool = pool
         self._credentials_of = credentials_of
+        self._on_saved = on_saved
         self._publisher = publisher
         self._clock = clock
         self._leases = Leases(db, page_fetches, clock)
@@ -151,6 +154,8 @@ class PageFetching:
             )
 
     async def _do_task(self, row: Row, link: Row) -> None:
+        if row.task == "images" and row.news:  # It came with its text.
+            await self._db.write_bulk(self._tell, row, link, True)
         shown = await self._db.scan(shown_row, link.user_id, row.id)
         is_called_off = row.task == "page" and not row.is_asked and link.full_text == "never"
         if not shown or is_called_off:
@@ -198,15 +203,21 @@ class PageFetching:
                     connection, row._replace(task="images", is_asked=False), 0, None, self._clock()
                 )
                 self._publisher.publish(connection, link.user_id, ArticleUpdated(row.id))
+                self._tell(connection, row, link, True)
 
         await self._db.write_bulk(store)
 
     def _fail(self, connection: Connection, row: Row, link: Row, error: LeafpostError) -> None:
         if row.is_asked:
             self._publisher.publish(connection, link.user_id, ArticleUpdated(row.id))
-        self._retry_or_end(connection, row, error)
+        if not self._retry_or_end(connection, row, error) and row.is_asked:
+            self._tell(connection, row, link, False)
 
-    def _retry_or_end(self, connection: Connection, row: Row, error: LeafpostError | None = None) -> None:
+    def _tell(self, connection: Connection, row: Row, link: Row, has_page: bool) -> None:
+        tell_news(connection, self._on_saved, link.user_id, row.id, self._clock(), has_page=has_page)
+
+    def _retry_or_end(self, connection: Connection, row: Row, error: LeafpostError | None = None) -> bool:
+        """Returns whether it will be tried again."""
         fetch = error if isinstance(error, FetchError) else None
         # A site that asked us to wait was not tried, and may have a long queue behind it.
         attempts = row.attempts + (not fetch or fetch.reason != "held")
@@ -214,10 +225,12 @@ class PageFetching:
         if may_work and attempts <= len(_RETRY_AFTER):
             wait = max(_RETRY_AFTER[max(attempts - 1, 0)], (fetch and fetch.retry_after) or 0)
             self._reschedule(connection, row, attempts, error, self._clock() + wait)
-        elif row.is_asked:
+            return True
+        if row.is_asked:
             self._reschedule(connection, row, attempts, error, None)
         else:
             self._end(connection, row)
+        return False
 
     def _reschedule(
         self, connection: Connection, row: Row, attempts: int, error: LeafpostError | None, due_at: int | None

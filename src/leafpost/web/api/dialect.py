@@ -25,7 +25,9 @@ from leafpost.web.api.marks import mark_routes
 from leafpost.web.api.notifications import notification_routes
 from leafpost.web.api.openapi import openapi_routes
 from leafpost.web.api.refreshing import refresh_routes
+from leafpost.web.api.rules import rule_routes
 from leafpost.web.api.saving import saving_routes
+from leafpost.web.api.searches import search_routes
 from leafpost.web.api.settings import settings_routes
 from leafpost.web.api.sharing import sharing_routes
 from leafpost.web.api.suggestions import suggestion_routes
@@ -63,6 +65,8 @@ class Api(Dialect):
         groups = (
             *(sharing_routes, summary_routes),
             notification_routes,
+            rule_routes,
+            search_routes,
             *(auth_routes, settings_routes, category_routes, feed_routes, refresh_routes),
             *(suggestion_routes, digest_routes),
             *(article_routes, mark_routes, image_routes, transfer_routes, import_routes),

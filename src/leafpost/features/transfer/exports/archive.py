@@ -9,8 +9,10 @@ from msgspec import Struct
 
 from leafpost.domain.clock import moment
 from leafpost.features.notifications.archiving import archived_destinations
+from leafpost.features.rules.archiving import archived_rules, archived_searches
 from leafpost.features.transfer.exports import records
 from leafpost.formats.archive import model
+from leafpost.formats.archive.filters import RULES, SEARCHES
 from leafpost.formats.opml import Opml, Outline, write_opml
 from leafpost.formats.zip_stream import ZipStream
 from leafpost.infra.db import Connection, Database
@@ -22,6 +24,8 @@ _LISTS: dict[str, Callable[[Connection, int], Sequence[Struct]]] = {
     model.LABELS: records.own_labels,
     model.SUBSCRIPTIONS: records.own_subscriptions,
     model.DESTINATIONS: archived_destinations,
+    RULES: archived_rules,
+    SEARCHES: archived_searches,
 }
 
 

@@ -21,6 +21,8 @@ from leafpost.features.library.selection import NEWEST_ID
 from leafpost.features.library.settling import Settling
 from leafpost.features.library.values import FeedNotFoundError
 from leafpost.features.modules.modules import Modules
+from leafpost.features.rules.searches import SearchesChanged
+from leafpost.features.rules.values import RulesChanged
 from leafpost.features.transfer.restoring.articles import ArticlesChunk
 from leafpost.features.transfer.restoring.progress import Chunk, Progress
 from leafpost.features.transfer.restoring.settings import MEMBERS, SettingsChunk
@@ -166,7 +168,7 @@ class Restoring:
             ids = list(progress.paused[start : start + _RESUMED_AT_ONCE])
             with suppress(FeedNotFoundError):
                 await self._editing.edit(run.user_id, ids, Edit(is_active=True))
-        for event in (FeedsChanged(), LabelsChanged(), ArticlesChanged()):
+        for event in (FeedsChanged(), LabelsChanged(), RulesChanged(), SearchesChanged(), ArticlesChanged()):
             await self._db.write(self._publisher.publish, run.user_id, event)
 
 

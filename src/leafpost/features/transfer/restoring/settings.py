@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from leafpost.domain.errors import InvalidError, NotFoundError
+from leafpost.domain.errors import ConflictError, InvalidError, NotFoundError
 from leafpost.domain.names import clean_color, clean_name, clean_text
 from leafpost.domain.validation import converted
 from leafpost.features.feeds.categories import Categories
@@ -16,10 +16,12 @@ from leafpost.features.modules.configs import ViewPreferences
 from leafpost.features.modules.modules import Modules
 from leafpost.features.notifications.archiving import restore_destination
 from leafpost.features.notifications.chosen_feeds import set_notifying
+from leafpost.features.rules.archiving import restore_rule, restore_search
 from leafpost.features.sharing.shares import create_paused
 from leafpost.features.transfer.opml import Outcome, ReportLine
 from leafpost.features.transfer.restoring.progress import Chunk
 from leafpost.formats.archive import model
+from leafpost.formats.archive.filters import RULES, SEARCHES, ArchivedRule, ArchivedSearch
 from leafpost.formats.archive.members import Line
 from leafpost.formats.exports import values
 from leafpost.infra.db import Connection
@@ -48,7 +50,7 @@ class SettingsChunk(Chunk):
                 converted(getattr(record, "view", {}), ViewPreferences, "view")
                 if (view_key := restore(self, record)) and record.view:
                     self._views[view_key] = record.view
-            except (InvalidError, NotFoundError) as error:
+            except (ConflictError, InvalidError, NotFoundError) as error:
                 self.fail(line.place, " ".join(error.fields.values()) or error.message)
         self._modules.restore(self._connection, self._user_id, "views", {"views": self._views}, None)
 
@@ -107,6 +109,12 @@ class SettingsChunk(Chunk):
     def destination(self, destination: model.ArchivedDestination) -> None:
         restore_destination(self._connection, self._user_id, destination, self._now)
 
+    def rule(self, rule: ArchivedRule) -> None:
+        restore_rule(self._connection, self._user_id, rule)
+
+    def search(self, search: ArchivedSearch) -> None:
+        restore_search(self._connection, self._user_id, search)
+
     def _folder_id(self, name: str) -> int:
         return self._categories.ensure(self._connection, self._user_id, name)[0]
 
@@ -123,4 +131,6 @@ MEMBERS: dict[str, tuple[type[Any], Callable[[SettingsChunk, Any], str | None]]]
     model.LABELS: (model.ArchivedLabel, SettingsChunk.label),
     model.SUBSCRIPTIONS: (model.ArchivedSubscription, SettingsChunk.subscription),
     model.DESTINATIONS: (model.ArchivedDestination, SettingsChunk.destination),
+    RULES: (ArchivedRule, SettingsChunk.rule),
+    SEARCHES: (ArchivedSearch, SettingsChunk.search),
 }

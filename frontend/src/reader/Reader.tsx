@@ -12,6 +12,7 @@ import { Source } from "../library/Source";
 import type { ArticleList } from "../list/article-list";
 import { neighbourOf, openArticle } from "../list/current";
 import { PageStatus } from "../saving/PageStatus";
+import { Summary } from "../summaries/Summary";
 import { useLoaded } from "../ui/hooks";
 import { Failure, Placeholder, Skeleton } from "../ui/Placeholder";
 import { ArticleHead } from "./ArticleHead";
@@ -82,6 +83,7 @@ function Body({ article, content, list }: { article: Article; content: string; l
     <>
       <Episode article={article} />
       <PageStatus article={article} />
+      <Summary id={article.id} content={content} />
       <ArticleText article={article} content={content} />
       <Attachments article={article} content={content} />
       {article.url && (

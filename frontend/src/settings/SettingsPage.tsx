@@ -19,6 +19,8 @@ const SECTIONS = {
   notifications: lazy(
     async () => (await import("../notifications/NotificationSettings")).NotificationSettings,
   ),
+  sharing: lazy(async () => (await import("../sharing/ShareSettings")).ShareSettings),
+  summaries: lazy(async () => (await import("../summaries/SummarySettings")).SummarySettings),
   transfer: TransferSettings,
   forms: lazy(async () => (await import("../forms/FormSettings")).FormSettings),
 };

@@ -41,6 +41,8 @@ export const account = {
       apps: "Apps",
       saving: "Saving",
       notifications: "Notifications",
+      sharing: "Sharing",
+      summaries: "Summaries",
       transfer: "Import/export",
       forms: "Forms",
     },

@@ -5,7 +5,9 @@ import { forms } from "./forms";
 import { notifications } from "./notifications";
 import { reading } from "./reading";
 import { saving } from "./saving";
+import { sharing } from "./sharing";
 import { shell } from "./shell";
+import { summaries } from "./summaries";
 
 /** Given the server's message, which is in English. */
 type Wording = (message: string) => string;
@@ -18,6 +20,8 @@ export const en = {
   ...account,
   ...apps,
   ...forms,
+  ...sharing,
+  ...summaries,
   ...notifications,
   /** By error code. The server's own words serve, but where it says "category" for a folder. */
   errors: {

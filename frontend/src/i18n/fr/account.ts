@@ -42,6 +42,8 @@ export const account = {
       apps: "Applis",
       saving: "Enregistrer",
       notifications: "Notifications",
+      sharing: "Partage",
+      summaries: "Résumés",
       transfer: "Import/export",
       forms: "Formulaires",
     },

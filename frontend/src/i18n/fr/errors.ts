@@ -7,6 +7,10 @@ const withCause = (text: string) => (cause: string) => `${text} (${cause.replace
 
 export const errors: Messages["errors"] = {
   UNREACHABLE: say("Leafpost est injoignable pour le moment."),
+  SHARE_NOT_FOUND: say("Cette étiquette n’est pas publiée."),
+  SUMMARIES_OFF: say("Ce serveur n’a pas de modèle pour les résumés."),
+  NOTHING_TO_SUMMARISE: say("Cet article n’a pas de texte à résumer."),
+  TOO_MANY_SUMMARIES: say("Vous attendez déjà trop de résumés. Réessayez quand l’un d’eux sera prêt."),
   BROWSER_FULL: say("Ce navigateur n’a plus de place pour enregistrer la modification."),
   UNAUTHENTICATED: say("Connectez-vous pour continuer."),
   INVALID_CREDENTIALS: say("Le nom ou le mot de passe est incorrect."),

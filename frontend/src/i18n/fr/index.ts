@@ -7,7 +7,9 @@ import { forms } from "./forms";
 import { notifications } from "./notifications";
 import { reading } from "./reading";
 import { saving } from "./saving";
+import { sharing } from "./sharing";
 import { shell } from "./shell";
+import { summaries } from "./summaries";
 
 export const fr: Messages = {
   ...shell,
@@ -17,6 +19,8 @@ export const fr: Messages = {
   ...account,
   ...apps,
   ...forms,
+  ...sharing,
+  ...summaries,
   ...notifications,
   errors,
   fieldErrors,

@@ -3,6 +3,7 @@ import { api, dataOf, setCsrfToken } from "../api/client";
 import { isSessionLost } from "../api/connection";
 import { hasCode, ignoreApiError } from "../api/errors";
 import type { Instance, SignedIn, User } from "../api/types";
+import { followDevice } from "../digests/device";
 import { loadJobs } from "../imports/jobs";
 import { Shelf } from "../lib/storage";
 import { pause } from "../lib/timing";
@@ -10,6 +11,7 @@ import { loadCounts } from "../library/counts";
 import { loadFeeds } from "../library/feeds";
 import { loadLabels } from "../library/labels";
 import { forgetLists } from "../list/saved";
+import { endPush, renewPush } from "../notifications/push";
 import { wipeCopy } from "../offline/copy";
 import { keepOfflineCopy, restoreLibrary } from "../offline/download";
 import { stopPlaying } from "../player/playback";
@@ -40,7 +42,7 @@ export async function start(): Promise<void> {
     // With an offline copy at hand, a server that hangs is not waited for.
     const signal = user.value && AbortSignal.timeout(PATIENCE_MS);
     instance.value = await dataOf(api.GET("/api/instance", { signal }));
-    if (instance.value.user) await enter(instance.value.user);
+    if (instance.value.user) await enter(instance.value.user, { isNewSignIn: false });
     else await suspend();
   } catch (error) {
     ignoreApiError(error);
@@ -53,11 +55,11 @@ export async function start(): Promise<void> {
 /** Call with the answer to signing in or creating an account. */
 export async function signedIn(answer: SignedIn): Promise<void> {
   setCsrfToken(answer.csrf_token);
-  await enter(answer.user);
+  await enter(answer.user, { isNewSignIn: true });
   if (instance.value) instance.value = { ...instance.value, needs_setup: false };
 }
 
-async function enter(account: User): Promise<void> {
+async function enter(account: User, how: { isNewSignIn: boolean }): Promise<void> {
   if (!isSame(account, owner.get())) {
     await wipe();
     // This tab's memory still holds the other account's articles.
@@ -68,7 +70,10 @@ async function enter(account: User): Promise<void> {
   // The offline copy comes first, so that what the server says replaces it.
   if (!hasShownLibrary) await restoreLibrary();
   await Promise.all([loadFeeds(), loadLabels(), loadCounts(), loadModules(), loadJobs()]);
+  if (account.email) void followDevice();
   showLibrary();
+  // If this fails, the settings show this browser as not notified.
+  renewPush(how).catch(() => undefined);
 }
 
 export function setUser(account: User): void {
@@ -103,7 +108,7 @@ async function wipe(): Promise<void> {
   stopEverything();
   clearQueue();
   forgetLists();
-  await wipeCopy();
+  await Promise.all([wipeCopy(), Promise.race([endPush(), pause(PATIENCE_MS)])]);
   owner.remove();
 }
 

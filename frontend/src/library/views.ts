@@ -1,4 +1,4 @@
-import { Archive, Bookmark, Inbox, Library, type LucideIcon, Star } from "lucide-preact";
+import { Archive, Bookmark, Inbox, Library, type LucideIcon, Sparkles, Star } from "lucide-preact";
 import type { ListQuery } from "../api/types";
 import { t } from "../i18n";
 import { tally, unreadByFolder, unreadInFeed, unreadTotal } from "./counts";
@@ -21,6 +21,7 @@ export const COLLECTIONS = {
   saved: { icon: Bookmark, filter: "saved", key: "l", count: () => tally.value.saved },
   archive: { icon: Archive, filter: "archived", key: "e", count: () => tally.value.archived },
   favourites: { icon: Star, filter: "favorites", key: "s", count: () => tally.value.favourites },
+  "for-you": { icon: Sparkles, filter: "unread", key: "y", count: () => 0 },
   all: { icon: Library, filter: "all", key: "a", count: () => 0 },
 } satisfies Record<string, Collection>;
 

@@ -3,6 +3,7 @@ import { ArrowUp } from "lucide-preact";
 import { useEffect } from "preact/hooks";
 import { t } from "../i18n";
 import { SearchBar } from "../search/SearchBar";
+import { SuggestionsHeader } from "../suggestions/SuggestionsHeader";
 import { Failure, Skeleton } from "../ui/Placeholder";
 import { type ArticleList, keyOf } from "./article-list";
 import { EmptyList } from "./EmptyList";
@@ -17,12 +18,13 @@ export interface ListProps {
 
 export function ListPane({ route, list }: ListProps) {
   const arrivals = list.arrivals.value;
+  const Header = route.view.kind === "for-you" ? SuggestionsHeader : ListHeader;
   return (
     <section class="list-pane" aria-label={t().list.label}>
       {route.search ? (
         <SearchBar route={route} search={route.search} list={list} />
       ) : (
-        <ListHeader route={route} list={list} />
+        <Header route={route} list={list} />
       )}
       <div class="list-body">
         <div class="arrivals" aria-live="polite">

@@ -6,6 +6,7 @@ import { isInScope, timeOf } from "../library/actions";
 import { deletedIds, isCurrent, receiveArticles } from "../library/articles";
 import { loadArticles, loadedDetail, prefetch } from "../library/contents";
 import { storedArticles } from "../offline/download";
+import { drawSuggestions, isSuggested } from "../suggestions/drawing";
 import type { Anchor, SavedList } from "./saved";
 
 export type Query = ListQuery | SearchQuery;
@@ -101,7 +102,7 @@ export class ArticleList {
   async countArrivals(): Promise<void> {
     await this.#loading;
     const { query, maxId } = this;
-    if (isSearch(query) || maxId === undefined) return;
+    if (isSearch(query) || isSuggested(query) || maxId === undefined) return;
     const params = { query: { ...query, order: "newest", after_id: maxId, per_page: 10 } } as const;
     const page = await bodyOf(api.GET("/api/articles", { params })).catch(ignoreApiError);
     if (!page || maxId !== this.maxId) return;
@@ -149,6 +150,7 @@ export class ArticleList {
   }
 
   async #fetch(paging: object) {
+    if (isSuggested(this.query)) return drawSuggestions();
     const query = { ...this.query, ...paging };
     if (!isSearch(query)) {
       const { data, pagination } = await bodyOf(api.GET("/api/articles", { params: { query } }));
@@ -165,7 +167,8 @@ export class ArticleList {
   #fail(error: unknown): void {
     const { query } = this;
     if (this.maxId !== undefined) this.failure.value = error;
-    else if (hasCode(error, "UNREACHABLE") && !isSearch(query)) this.#fillFromCopy(query, error);
+    else if (hasCode(error, "UNREACHABLE") && !isSearch(query) && !isSuggested(query))
+      this.#fillFromCopy(query, error);
     else {
       this.ids.value = [];
       this.failure.value = error;

@@ -4,6 +4,7 @@ import { navigate, place, returnTo } from "../lib/router";
 import { beforeLeaving } from "../lib/timing";
 import { viewName, viewQuery } from "../library/views";
 import { optionsOf } from "../preferences/modules";
+import { SUGGESTED } from "../suggestions/drawing";
 import { ArticleList, isSearch, keyOf, type Query } from "./article-list";
 import { openArticleId, type ReadingRoute, readingHref, readingRoute } from "./route";
 import { saveList, takeSavedList } from "./saved";
@@ -20,6 +21,7 @@ function queryOf({ view, search }: ReadingRoute): Query {
     const order = search.isByRelevance ? "relevance" : "newest";
     return { ...(search.isEverywhere ? {} : viewQuery(view)), q: search.text.trim(), order };
   }
+  if (view.kind === "for-you") return SUGGESTED;
   const { order, unread_only } = optionsOf(view);
   return { ...viewQuery(view), ...(unread_only && { filter: "unread" }), order: order ?? "newest" };
 }

@@ -2,6 +2,7 @@ import { isReachable } from "../api/connection";
 import { knownArticles } from "../library/articles";
 import { markAllRead } from "../library/marks";
 import { type View, viewKey, viewScope } from "../library/views";
+import { markSuggestionsRead } from "../suggestions/drawing";
 import { currentList } from "./current";
 import { currentViewKey, readingRoute } from "./route";
 
@@ -9,6 +10,10 @@ import { currentViewKey, readingRoute } from "./route";
 export function markViewRead(view: View, olderThanMs?: number): void {
   const isShown = currentViewKey.value === viewKey(view) && !readingRoute.value?.search;
   const list = isShown ? currentList.value : undefined;
+  if (view.kind === "for-you") {
+    markSuggestionsRead(list?.ids.value ?? []);
+    return;
+  }
   if (list && list.maxId === undefined) return;
   const older_than = olderThanMs ? new Date(Date.now() - olderThanMs).toISOString() : undefined;
   markAllRead({ ...viewScope(view), max_id: list?.maxId ?? newestKnownOffline(), older_than }, () =>

@@ -84,7 +84,10 @@ export function SearchBar({ route: { view }, search, list }: ListProps & { searc
           <Choice
             hideLabel
             label={words.scope}
-            options={{ here: viewName(view) ?? "", everywhere: words.everywhere }}
+            options={{
+              here: viewName(view.kind === "for-you" ? { kind: "unread" } : view) ?? "",
+              everywhere: words.everywhere,
+            }}
             value={search.isEverywhere ? "everywhere" : "here"}
             onChange={(scope) => changeSearch({ isEverywhere: scope === "everywhere" })}
           />

@@ -21,6 +21,7 @@ const SECTIONS = {
   ),
   sharing: lazy(async () => (await import("../sharing/ShareSettings")).ShareSettings),
   summaries: lazy(async () => (await import("../summaries/SummarySettings")).SummarySettings),
+  digests: lazy(async () => (await import("../digests/DigestSettings")).DigestSettings),
   transfer: TransferSettings,
   forms: lazy(async () => (await import("../forms/FormSettings")).FormSettings),
 };

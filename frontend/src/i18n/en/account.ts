@@ -43,6 +43,7 @@ export const account = {
       notifications: "Notifications",
       sharing: "Sharing",
       summaries: "Summaries",
+      digests: "Digest",
       transfer: "Import/export",
       forms: "Forms",
     },

@@ -7,6 +7,7 @@ import { reading } from "./reading";
 import { saving } from "./saving";
 import { sharing } from "./sharing";
 import { shell } from "./shell";
+import { suggestions } from "./suggestions";
 import { summaries } from "./summaries";
 
 /** Given the server's message, which is in English. */
@@ -20,6 +21,7 @@ export const en = {
   ...account,
   ...apps,
   ...forms,
+  ...suggestions,
   ...sharing,
   ...summaries,
   ...notifications,

@@ -27,7 +27,14 @@ export const shell = {
     notFoundText: "It may have been removed, or the address may be mistyped.",
     goToUnread: "Go to Unread",
   },
-  views: { saved: "Saved", archive: "Archive", unread: "Unread", favourites: "Favourites", all: "All" },
+  views: {
+    saved: "Saved",
+    archive: "Archive",
+    unread: "Unread",
+    favourites: "Favourites",
+    "for-you": "For you",
+    all: "All",
+  },
   sidebar: { label: "Library", empty: "The feeds you follow will appear here." },
   jobs: {
     importing: "Importing",

@@ -44,6 +44,7 @@ export const account = {
       notifications: "Notifications",
       sharing: "Partage",
       summaries: "Résumés",
+      digests: "Sélection",
       transfer: "Import/export",
       forms: "Formulaires",
     },

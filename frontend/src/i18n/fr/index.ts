@@ -9,6 +9,7 @@ import { reading } from "./reading";
 import { saving } from "./saving";
 import { sharing } from "./sharing";
 import { shell } from "./shell";
+import { suggestions } from "./suggestions";
 import { summaries } from "./summaries";
 
 export const fr: Messages = {
@@ -19,6 +20,7 @@ export const fr: Messages = {
   ...account,
   ...apps,
   ...forms,
+  ...suggestions,
   ...sharing,
   ...summaries,
   ...notifications,

@@ -27,7 +27,14 @@ export const shell = {
     notFoundText: "Ce contenu a peut-être été supprimé, ou l’adresse est incorrecte.",
     goToUnread: "Voir les non lus",
   },
-  views: { saved: "À lire", archive: "Archives", unread: "Non lus", favourites: "Favoris", all: "Tout" },
+  views: {
+    saved: "À lire",
+    archive: "Archives",
+    unread: "Non lus",
+    favourites: "Favoris",
+    "for-you": "Pour vous",
+    all: "Tout",
+  },
   sidebar: { label: "Bibliothèque", empty: "Les flux que vous suivez apparaîtront ici." },
   jobs: {
     importing: "Import en cours",

@@ -3,6 +3,8 @@ import { api, dataOf } from "../api/client";
 import type { Feed } from "../api/types";
 import { t } from "../i18n";
 import { putFeeds } from "../library/feeds";
+import { setNotifying } from "../notifications/choosing";
+import { NotifySwitch } from "../notifications/NotifySwitch";
 import { Button } from "../ui/Button";
 import { Choice } from "../ui/Choice";
 import { Dialog } from "../ui/Dialog";
@@ -16,6 +18,7 @@ export function FeedEditor({ feed }: { feed: Feed }) {
   const words = t().feeds;
   const icon = feed.icon ?? "";
   const [fullText, setFullText] = useState(feed.full_text);
+  const [notifies, setNotifies] = useState<boolean>();
 
   async function save(values: Values): Promise<void> {
     // Only what was edited is sent: an untouched name goes on following the publisher's.
@@ -38,6 +41,7 @@ export function FeedEditor({ feed }: { feed: Feed }) {
     putFeeds([
       await dataOf(api.PATCH("/api/feeds/{feed_id}", { params: { path: { feed_id: feed.id } }, body })),
     ]);
+    if (notifies !== undefined) await setNotifying(feed.id, notifies);
     closeOverlay();
   }
 
@@ -52,6 +56,7 @@ export function FeedEditor({ feed }: { feed: Feed }) {
         <Field name="name" label={words.name} hint={words.nameHint} defaultValue={feed.name} autofocus />
         <FolderSelect initial={feed.category?.id} />
         <Field name="icon" label={words.icon} hint={words.iconHint} defaultValue={icon} {...VERBATIM} />
+        <NotifySwitch feedId={feed.id} choice={notifies} onChange={setNotifies} />
         {!feed.is_local && (
           <>
             <Field

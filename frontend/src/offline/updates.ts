@@ -1,6 +1,6 @@
 import { isReachable } from "../api/connection";
 import { t } from "../i18n";
-import { place } from "../lib/router";
+import { navigate, place } from "../lib/router";
 import { Shelf } from "../lib/storage";
 import { isPlaying } from "../player/playback";
 import { showToast } from "../ui/toasts";
@@ -13,6 +13,11 @@ let isOutdated = false;
 
 export function installServiceWorker(): void {
   if (import.meta.env.PROD) navigator.serviceWorker?.register("/sw.js").catch(() => undefined);
+  // A notification was clicked.
+  navigator.serviceWorker?.addEventListener("message", ({ data: path, ports }) => {
+    navigate(path);
+    ports[0]?.postMessage("moved");
+  });
 
   // A screen of this version is no longer on the server. A reload keeps the place and the queue.
   window.addEventListener("vite:preloadError", () => {

@@ -1,6 +1,9 @@
 /** Written above this script by plugins/service-worker.ts. */
 declare const BUILD: { version: string; files: string[] };
 
+/** A push message, as features/notifications/channels/push.py writes it. */
+type Card = Record<"title" | "body" | "path" | "tag" | "lang", string>;
+
 const worker = self as unknown as ServiceWorkerGlobalScope;
 const SHELL_PREFIX = "leafpost-shell-";
 const SHELL = SHELL_PREFIX + BUILD.version;
@@ -35,6 +38,35 @@ worker.addEventListener("fetch", (event) => {
     event.respondWith(storedOrFetched(request, SHELL));
   }
 });
+
+worker.addEventListener("push", (event) => {
+  if (!event.data) return;
+  const { title, body, path, tag, lang }: Card = event.data.json();
+  // A message that comes twice has the same tag, and so shows once.
+  event.waitUntil(
+    worker.registration.showNotification(title, { body, tag, lang, icon: "/icon-192.png", data: path }),
+  );
+});
+
+worker.addEventListener("notificationclick", (event) => {
+  event.notification.close();
+  event.waitUntil(openInApp(event.notification.data));
+});
+
+/** An open app moves there without reloading, so that what it plays goes on. */
+async function openInApp(path: string): Promise<unknown> {
+  const [tab] = await worker.clients.matchAll({ type: "window" });
+  if (!tab) return worker.clients.openWindow(path);
+  const { port1, port2 } = new MessageChannel();
+  const hasMoved = new Promise((resolve) => {
+    port1.onmessage = () => resolve(true);
+    setTimeout(resolve, PATIENCE_MS, false);
+  });
+  tab.postMessage(path, [port2]);
+  await tab.focus().catch(() => undefined);
+  // The tab may show another of this server's pages, which does not answer.
+  return (await hasMoved) || tab.navigate(path);
+}
 
 /** The previous build stays: a tab that is still open may ask for one of its screens. */
 async function dropOldShells(): Promise<void> {

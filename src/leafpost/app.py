@@ -53,6 +53,12 @@ from leafpost.features.library.purging import Purging
 from leafpost.features.library.settling import Settling
 from leafpost.features.library.syncing import Syncing
 from leafpost.features.modules.modules import Modules
+from leafpost.features.newsletters.addresses import Addresses
+from leafpost.features.newsletters.images import attach_waiting_images
+from leafpost.features.newsletters.intake import MailIntake
+from leafpost.features.newsletters.mailboxes import Mailboxes
+from leafpost.features.newsletters.polling import MailboxPolling
+from leafpost.features.newsletters.senders import Senders
 from leafpost.features.notifications.chosen_feeds import ChosenFeeds
 from leafpost.features.notifications.destinations import Destinations
 from leafpost.features.notifications.gathering import NOTICE_CHANNEL, Gathering
@@ -89,6 +95,7 @@ from leafpost.infra.crypto import Keyring, Passwords, Signer
 from leafpost.infra.db.opening import open_database
 from leafpost.infra.fetch import Fetcher, FetchSettings, PageFetcher
 from leafpost.infra.jobs import Jobs
+from leafpost.infra.mail.imap import Imap
 from leafpost.infra.mail.mailer import Mailer
 from leafpost.infra.outbox import Outbox
 from leafpost.infra.pool import Pool, trim_memory
@@ -118,7 +125,9 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
 
         notices = Notices()
         rule_steps = RuleSteps(notices, bus)
-        delivery = Delivery(queue_full_text, [rule_steps.on_arrival, notices.on_arrival], bus, clock)
+        delivery = Delivery(
+            queue_full_text, [attach_waiting_images, rule_steps.on_arrival, notices.on_arrival], bus, clock
+        )
         settling = Settling(db, jobs, bus)
         purging = Purging(db, bus)
 
@@ -164,9 +173,13 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
             {CHANNEL: form_mail.send, DIGEST_CHANNEL: digest_mail.send, NOTICE_CHANNEL: notifying.send},
             clock,
         )
-        submitted = SubmissionStore(outbox, LocalFeeds(delivery, bus, clock), clock)
+        local_feeds = LocalFeeds(delivery, bus, clock)
+        submitted = SubmissionStore(outbox, local_feeds, clock)
         list_files = ListFiles(db, forms, folder, base_url)
         subscribers = Subscribers(db, forms, submitted, outbox, list_files, clock)
+
+        mail_intake = MailIntake(db, pool, local_feeds, clock)
+        mailboxes = Mailboxes(db, packer, clock)
 
         concurrency = settings.fetch_concurrency
         opml = OpmlTransfer(
@@ -234,6 +247,13 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
             rules=Rules(db, bus),
             rule_trials=RuleTrials(db, jobs, bus, clock),
             saved_searches=SavedSearches(db, bus),
+            mail_addresses=Addresses(db, settings.newsletter_domain, clock),
+            mail_senders=Senders(db, fetcher, editing, settling, bus, clock),
+            mail_intake=mail_intake,
+            mailboxes=mailboxes,
+            mailbox_polling=MailboxPolling(
+                db, Imap(fetcher.resolver), mailboxes, mail_intake, limiter, clock
+            ),
             opml=opml,
             imports=Imports(db, jobs, limiter, [restoring, OtherProducts(db, jobs, pool, opml, bus, clock)]),
             miniflux=MinifluxImport(db, jobs, miniflux_feeds, fetcher, pool, packer, limiter, bus, clock),
@@ -254,7 +274,7 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
                 features.modules,
                 features.positions,
             ),
-            *(mailer, outbox, features.refreshing, fetching, jobs),
+            *(mailer, outbox, features.refreshing, features.mailbox_polling, fetching, jobs),
         ):
             closing.push_async_callback(part.close)
         yield features

@@ -83,6 +83,7 @@ def new_owner(database_kind, tmp_path_factory):
             DATABASE_URL=url,
             SUMMARY_URL=site.url("/v1"),
             SUMMARY_MODEL="small",
+            NEWSLETTER_DOMAIN="news.example.org",
             REGISTRATION_ENABLED="true",
         )
         publish_everything(site)

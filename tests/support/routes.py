@@ -12,7 +12,9 @@ from leafpost.features.catalogue import Features
 from leafpost.web.app import create_web
 from tests.support.client import PASSWORD
 from tests.support.miniflux import TOKEN, Miniflux
+from tests.support.newsletters import new_address, one_click_sender
 from tests.support.push import PushReceiver
+from tests.support.servers import free_port
 from tests.support.site import PNG, Reply, item, opml, outline, pdf
 
 _GATE = create_web(
@@ -88,7 +90,11 @@ class Owner:
         self._pdf_id = client.data("/api/articles", "POST", {"url": site.url("/paper.pdf")})["id"]
         client.settled(self._pdf_id)
         self._hook = {"kind": "webhook", "name": "Hook", "url": site.url("/other")}
+        self._mailbox = {"host": "127.0.0.1", "port": free_port(), "username": "me", "password": "secret"}
         self.ids = {
+            "address_id": new_address(client)["id"],
+            "mailbox_id": client.data("/api/newsletters/mailboxes", "POST", self._mailbox)["id"],
+            "sender_id": one_click_sender(server, client, site.url("/other"))["id"],
             "destination_id": client.data("/api/notifications/destinations", "POST", self._hook)["id"],
             "article_id": self._article["id"],
             "category_id": category["id"],
@@ -116,6 +122,8 @@ class Owner:
             "rules",
             "searches",
             "highlights",
+            "newsletters",
+            "newsletters/senders",
             "shares",
             "modules",
             "auth/me",
@@ -175,6 +183,10 @@ class Owner:
             "POST /api/notifications/destinations": self._hook,
             "PATCH /api/notifications/destinations/{destination_id}": {"name": "Renamed"},
             "PUT /api/notifications/browser": {"name": "Browser", **PushReceiver(self._site).subscription},
+            "POST /api/newsletters/addresses": {"name": "New"},
+            "PATCH /api/newsletters/addresses/{address_id}": {"name": "Renamed"},
+            "POST /api/newsletters/mailboxes": self._mailbox,
+            "PUT /api/newsletters/mailboxes/{mailbox_id}": self._mailbox,
             "POST /api/labels": {"name": "New"},
             "POST /api/rules": _RULE,
             "POST /api/rules/preview": {"match": "all"},

@@ -24,6 +24,7 @@ from leafpost.infra.ratelimit import Rate
 from leafpost.web.app import create_web
 from leafpost.web.server import serve_until
 from leafpost.web.settings import WebSettings
+from leafpost.worker.mail.listening import ListenerSettings, receiving_mail
 from leafpost.worker.worker import following_events, working
 
 log = logging.getLogger(__name__)
@@ -65,6 +66,7 @@ async def provide_service(
         features = await running.enter_async_context(open_features(settings, clock))
         await running.enter_async_context(following_events(features))
         if has_worker:
+            await running.enter_async_context(receiving_mail(features, _listener_settings(settings)))
             await running.enter_async_context(working(features, settings.retention_days, clock))
         web = create_web(features, web_settings(settings)) if listener else None
         await on_ready(features)
@@ -80,6 +82,16 @@ def web_settings(settings: Settings) -> WebSettings:
         settings.hsts_max_age,
         rate,
         settings.proxy_images_for_apps,
+    )
+
+
+def _listener_settings(settings: Settings) -> ListenerSettings:
+    return ListenerSettings(
+        settings.newsletter_listen_host,
+        settings.newsletter_smtp_port,
+        settings.newsletter_lmtp_port,
+        settings.newsletter_tls_cert,
+        settings.newsletter_tls_key,
     )
 
 

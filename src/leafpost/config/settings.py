@@ -13,6 +13,7 @@ from leafpost.infra.mail.account import SmtpAccount
 
 Switch = Annotated[bool, Meta(description="true or false")]
 Count = Annotated[int, Meta(ge=0, le=2**31, description="a whole number, 0 or more")]
+OptionalPort = Annotated[int, Meta(ge=0, le=65535, description="a number from 1 to 65535, or 0 for none")]
 Duration = Annotated[
     int,
     Meta(
@@ -80,6 +81,16 @@ class Settings(Struct, frozen=True):
     ] = 4096
     summary_concurrency: Annotated[int, Meta(ge=1, le=32, description="a number from 1 to 32")] = 1
     summary_timeout: Duration = 600
+
+    newsletter_domain: Annotated[
+        str,
+        Meta(pattern=r"^([A-Za-z0-9-]+\.)*[A-Za-z0-9-]+\.?$", description="like news.example.org, in ASCII"),
+    ] = ""
+    newsletter_listen_host: Annotated[str, Meta(description="an address of this machine")] = "127.0.0.1"
+    newsletter_smtp_port: OptionalPort = 0
+    newsletter_lmtp_port: OptionalPort = 0
+    newsletter_tls_cert: Annotated[str, Meta(description="the path of a PEM file")] = ""
+    newsletter_tls_key: Annotated[str, Meta(description="the path of a PEM file")] = ""
 
     # These two come only from the file.
     smtp: SmtpAccount | None = None

@@ -35,6 +35,11 @@ from leafpost.features.library.purging import Purging
 from leafpost.features.library.settling import Settling
 from leafpost.features.library.syncing import Syncing
 from leafpost.features.modules.modules import Modules
+from leafpost.features.newsletters.addresses import Addresses
+from leafpost.features.newsletters.intake import MailIntake
+from leafpost.features.newsletters.mailboxes import Mailboxes
+from leafpost.features.newsletters.polling import MailboxPolling
+from leafpost.features.newsletters.senders import Senders
 from leafpost.features.notifications.chosen_feeds import ChosenFeeds
 from leafpost.features.notifications.destinations import Destinations
 from leafpost.features.notifications.gathering import Gathering
@@ -125,6 +130,12 @@ class Features:
     rules: Rules
     rule_trials: RuleTrials
     saved_searches: SavedSearches
+
+    mail_addresses: Addresses
+    mail_senders: Senders
+    mail_intake: MailIntake
+    mailboxes: Mailboxes
+    mailbox_polling: MailboxPolling
 
     opml: OpmlTransfer
     imports: Imports

@@ -74,6 +74,7 @@ async def working(features: Features, retention_days: int, clock: Clock) -> Asyn
         repeat("writing subscriber files", features.list_files.bring_all_in_step, MINUTE),
         repeat("queueing digests", features.digest_scheduling.queue_due, MINUTE),
         repeat("writing summaries", features.summaries.start_due, soon),
+        repeat("polling mailboxes", features.mailbox_polling.poll_due, soon),
         repeat("fetching icons", features.icons.fetch_due, 10 * MINUTE, has_feeds),
         repeat("merging the search index", partial(merge_index, features.db), 10 * MINUTE, has_articles),
         repeat("housekeeping", partial(keep_house, features, retention_days, clock), HOUR),

@@ -22,6 +22,7 @@ from leafpost.web.api.imports import import_routes
 from leafpost.web.api.keys import key_routes
 from leafpost.web.api.labels import label_routes
 from leafpost.web.api.marks import mark_routes
+from leafpost.web.api.newsletters import newsletter_routes
 from leafpost.web.api.notifications import notification_routes
 from leafpost.web.api.openapi import openapi_routes
 from leafpost.web.api.refreshing import refresh_routes
@@ -63,6 +64,7 @@ class Api(Dialect):
 
     def routes(self) -> Routes:
         groups = (
+            newsletter_routes,
             *(sharing_routes, summary_routes),
             notification_routes,
             rule_routes,

@@ -8,10 +8,11 @@ import msgspec
 from msgspec import Struct
 
 from leafpost.domain.clock import moment
+from leafpost.features.newsletters.portable import archived_addresses, archived_mailboxes, archived_senders
 from leafpost.features.notifications.archiving import archived_destinations
 from leafpost.features.rules.archiving import archived_rules, archived_searches
 from leafpost.features.transfer.exports import records
-from leafpost.formats.archive import model
+from leafpost.formats.archive import model, newsletters
 from leafpost.formats.archive.filters import RULES, SEARCHES
 from leafpost.formats.opml import Opml, Outline, write_opml
 from leafpost.formats.zip_stream import ZipStream
@@ -23,6 +24,9 @@ _LISTS: dict[str, Callable[[Connection, int], Sequence[Struct]]] = {
     model.FOLDERS: records.folders,
     model.LABELS: records.own_labels,
     model.SUBSCRIPTIONS: records.own_subscriptions,
+    newsletters.NEWSLETTER_ADDRESSES: archived_addresses,
+    newsletters.NEWSLETTER_SENDERS: archived_senders,
+    newsletters.NEWSLETTER_MAILBOXES: archived_mailboxes,
     model.DESTINATIONS: archived_destinations,
     RULES: archived_rules,
     SEARCHES: archived_searches,

@@ -14,13 +14,14 @@ from leafpost.features.library.labelling import create_label, label_ids
 from leafpost.features.library.labels import DESCRIPTION_CHARACTERS
 from leafpost.features.modules.configs import ViewPreferences
 from leafpost.features.modules.modules import Modules
+from leafpost.features.newsletters.portable import restore_address, restore_mailbox, restore_sender
 from leafpost.features.notifications.archiving import restore_destination
 from leafpost.features.notifications.chosen_feeds import set_notifying
 from leafpost.features.rules.archiving import restore_rule, restore_search
 from leafpost.features.sharing.shares import create_paused
 from leafpost.features.transfer.opml import Outcome, ReportLine
 from leafpost.features.transfer.restoring.progress import Chunk
-from leafpost.formats.archive import model
+from leafpost.formats.archive import model, newsletters
 from leafpost.formats.archive.filters import RULES, SEARCHES, ArchivedRule, ArchivedSearch
 from leafpost.formats.archive.members import Line
 from leafpost.formats.exports import values
@@ -115,6 +116,15 @@ class SettingsChunk(Chunk):
     def search(self, search: ArchivedSearch) -> None:
         restore_search(self._connection, self._user_id, search)
 
+    def address(self, address: newsletters.ArchivedAddress) -> None:
+        restore_address(self._connection, self._user_id, address)
+
+    def sender(self, sender: newsletters.ArchivedSender) -> None:
+        restore_sender(self._connection, self._user_id, sender)
+
+    def mailbox(self, mailbox: newsletters.ArchivedMailbox) -> None:
+        restore_mailbox(self._connection, self._user_id, mailbox)
+
     def _folder_id(self, name: str) -> int:
         return self._categories.ensure(self._connection, self._user_id, name)[0]
 
@@ -130,6 +140,9 @@ MEMBERS: dict[str, tuple[type[Any], Callable[[SettingsChunk, Any], str | None]]]
     model.FOLDERS: (model.ArchivedFolder, SettingsChunk.folder),
     model.LABELS: (model.ArchivedLabel, SettingsChunk.label),
     model.SUBSCRIPTIONS: (model.ArchivedSubscription, SettingsChunk.subscription),
+    newsletters.NEWSLETTER_ADDRESSES: (newsletters.ArchivedAddress, SettingsChunk.address),
+    newsletters.NEWSLETTER_SENDERS: (newsletters.ArchivedSender, SettingsChunk.sender),
+    newsletters.NEWSLETTER_MAILBOXES: (newsletters.ArchivedMailbox, SettingsChunk.mailbox),
     model.DESTINATIONS: (model.ArchivedDestination, SettingsChunk.destination),
     RULES: (ArchivedRule, SettingsChunk.rule),
     SEARCHES: (ArchivedSearch, SettingsChunk.search),

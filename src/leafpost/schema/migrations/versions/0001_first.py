@@ -279,6 +279,82 @@ def _create_tables() -> None:
         sa.PrimaryKeyConstraint("user_id", "name", name="modules_key"),
     )
     op.create_table(
+        "newsletter_addresses",
+        sa.Column("id", Int64, nullable=False),
+        sa.Column("user_id", Int64, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("local_part", sa.Text(), nullable=False),
+        sa.Column("created_at", Int64, nullable=False),
+        sa.Column("last_used_at", Int64, nullable=True),
+        sa.Column("revoked_at", Int64, nullable=True),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name="newsletter_addresses_user_id_reference", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="newsletter_addresses_key"),
+        sa.UniqueConstraint("local_part", name="newsletter_addresses_unique_local_part"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("newsletter_addresses_by_user_id", "newsletter_addresses", ["user_id"])
+    op.create_table(
+        "newsletter_mailboxes",
+        sa.Column("id", Int64, nullable=False),
+        sa.Column("user_id", Int64, nullable=False),
+        sa.Column("host", sa.Text(), nullable=False),
+        sa.Column("port", Int64, nullable=False),
+        sa.Column("security", sa.Text(), nullable=False),
+        sa.Column("username", sa.Text(), nullable=False),
+        sa.Column("password", sa.LargeBinary(), nullable=True),
+        sa.Column("folder", sa.Text(), nullable=False),
+        sa.Column("takes_lists_only", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("uid_validity", Int64, nullable=True),
+        sa.Column("last_uid", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("skipped", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("succeeded_at", Int64, nullable=True),
+        sa.Column("next_check_at", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("error_count", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("error_code", sa.Text(), nullable=True),
+        sa.Column("lease_holder", Int64, nullable=True),
+        sa.Column("lease_until", Int64, server_default=sa.text("0"), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name="newsletter_mailboxes_user_id_reference", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="newsletter_mailboxes_key"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("newsletter_mailboxes_by_next_check_at", "newsletter_mailboxes", ["next_check_at"])
+    op.create_index("newsletter_mailboxes_by_user_id", "newsletter_mailboxes", ["user_id"])
+    op.create_table(
+        "newsletter_receipts",
+        sa.Column("user_id", Int64, nullable=False),
+        sa.Column("fingerprint", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name="newsletter_receipts_user_id_reference", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("user_id", "fingerprint", name="newsletter_receipts_key"),
+    )
+    op.create_table(
+        "newsletter_senders",
+        sa.Column("id", Int64, nullable=False),
+        sa.Column("user_id", Int64, nullable=False),
+        sa.Column("feed_url", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.Column("list_id", sa.Text(), nullable=True),
+        sa.Column("unsubscribe_url", sa.Text(), nullable=True),
+        sa.Column("is_one_click", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("unsubscribe_mailto", sa.Text(), nullable=True),
+        sa.Column("unsubscribed_at", Int64, nullable=True),
+        sa.Column("refused", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("last_mail_at", Int64, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name="newsletter_senders_user_id_reference", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="newsletter_senders_key"),
+        sa.UniqueConstraint("user_id", "feed_url", name="newsletter_senders_unique_user_id_feed_url"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "recent_pages",
         sa.Column("url_hash", sa.Text(), nullable=False),
         sa.Column("fetched_at", Int64, nullable=False),
@@ -603,6 +679,18 @@ def _create_tables() -> None:
         sqlite_where=sa.text("is_hidden = 0 AND is_read = 0"),
         postgresql_where=sa.text("NOT is_hidden AND NOT is_read"),
     )
+    op.create_table(
+        "newsletter_images",
+        sa.Column("article_id", Int64, nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("file_hash", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["article_id"], ["articles.id"], name="newsletter_images_article_id_reference", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["file_hash"], ["media.hash"], name="newsletter_images_file_hash_reference"),
+        sa.PrimaryKeyConstraint("article_id", "url", name="newsletter_images_key"),
+    )
+    op.create_index("newsletter_images_by_file_hash", "newsletter_images", ["file_hash"])
     op.create_table(
         "notifying_subscriptions",
         sa.Column("subscription_id", Int64, nullable=False),

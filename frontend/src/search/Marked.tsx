@@ -1,5 +1,5 @@
 import type { Match } from "../api/types";
 
-export function Marked({ parts }: { parts: Match["snippet"] }) {
+export function Marked({ parts }: { parts: Exclude<Match, { reason: unknown }>["snippet"] }) {
   return <>{parts.map(({ text, is_match }, index) => (is_match ? <mark key={index}>{text}</mark> : text))}</>;
 }

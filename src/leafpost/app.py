@@ -89,6 +89,11 @@ from leafpost.features.transfer.imports.miniflux_feeds import MinifluxFeeds
 from leafpost.features.transfer.imports.other_products import OtherProducts
 from leafpost.features.transfer.opml import OpmlTransfer
 from leafpost.features.transfer.restoring.restoring import Restoring
+from leafpost.features.websub.asking import HubRequests
+from leafpost.features.websub.callbacks import HubCallbacks
+from leafpost.features.websub.planning import Planning
+from leafpost.features.websub.pushes import Pushes
+from leafpost.features.websub.reach import callback_origin
 from leafpost.formats.pages.read import is_challenge
 from leafpost.infra.bus import Bus
 from leafpost.infra.crypto import Keyring, Passwords, Signer
@@ -134,9 +139,11 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
         sources = Sources(db, packer, clock)
         health = Health(db, sources, bus, settings.poll_min_interval, clock)
         moves = Moves(db, delivery, settling, health, bus)
-        checker = Checker(
-            fetcher, sources, Ingest(db, pool, sources, health, delivery, clock), health, moves, clock
-        )
+        ingest = Ingest(db, pool, sources, health, delivery, clock)
+        checker = Checker(fetcher, sources, ingest, health, moves, clock)
+        hub_pushes = Pushes(db, sources, ingest, checker, health)
+        callbacks_at = callback_origin(settings.base_url, settings.fetch_allow_private_networks)
+        hub_planning = Planning(db, packer, health, callbacks_at, clock)
         discovery = Discovery(db, fetcher, pool, limiter)
         categories = Categories(db, settling, bus, clock)
         subscriptions = SubscriptionList(db)
@@ -220,6 +227,9 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
             discovery=discovery,
             icons=Icons(db, fetcher, pool, health, clock),
             sweeping=sweeping,
+            hub_requests=HubRequests(db, fetcher, packer, hub_planning, bus, clock),
+            hub_callbacks=HubCallbacks(db, packer, health, hub_pushes, clock),
+            hub_pushes=hub_pushes,
             # A limiter of its own, so that a flood of visitors cannot push out the sign-in buckets.
             intake=Intake(db, forms, submitted, subscribers, RateLimiter()),
             subscribers=subscribers,
@@ -274,6 +284,7 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
                 features.modules,
                 features.positions,
             ),
+            *(features.hub_requests, hub_pushes),
             *(mailer, outbox, features.refreshing, features.mailbox_polling, fetching, jobs),
         ):
             closing.push_async_callback(part.close)

@@ -42,6 +42,8 @@ PUBLIC = {
     "POST /wallabag/oauth/v2/token",
     "GET /wallabag/view/{entry_id}",
     "GET /health",
+    "GET /websub/{token}",
+    "POST /websub/{token}",
     "GET /shared",
     "HEAD /shared",
     "GET /shared/feed",

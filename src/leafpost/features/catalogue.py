@@ -60,6 +60,9 @@ from leafpost.features.transfer.exports.exports import Exports
 from leafpost.features.transfer.imports.imports import Imports
 from leafpost.features.transfer.imports.miniflux import MinifluxImport
 from leafpost.features.transfer.opml import OpmlTransfer
+from leafpost.features.websub.asking import HubRequests
+from leafpost.features.websub.callbacks import HubCallbacks
+from leafpost.features.websub.pushes import Pushes
 from leafpost.infra.bus import Bus
 from leafpost.infra.db import Database
 from leafpost.infra.jobs import Jobs
@@ -101,6 +104,9 @@ class Features:
     discovery: Discovery
     icons: Icons
     sweeping: Sweeping
+    hub_requests: HubRequests
+    hub_callbacks: HubCallbacks
+    hub_pushes: Pushes
 
     changes: Changes
     saving: Saving

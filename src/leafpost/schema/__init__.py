@@ -18,6 +18,7 @@ from leafpost.schema import (
     sharing,
     summaries,
     transfer,
+    websub,
 )
 from leafpost.schema.columns import metadata
 
@@ -44,4 +45,5 @@ __all__ = [
     "sharing",
     "summaries",
     "transfer",
+    "websub",
 ]

@@ -23,6 +23,7 @@ from leafpost.web.dialects.pictures import Pictures
 from leafpost.web.dialects.shared.dialect import SharedLabels
 from leafpost.web.dialects.v1.dialect import V1
 from leafpost.web.dialects.wallabag.dialect import Wallabag
+from leafpost.web.dialects.websub import WebSub
 from leafpost.web.errors import as_expected
 from leafpost.web.middleware.gate import Gate
 from leafpost.web.request import Request
@@ -39,6 +40,7 @@ def create_web(features: Features, settings: WebSettings) -> Gate:
         GoogleReader(features, pictures),
         Fever(features, pictures),
         Wallabag(features, pictures),
+        WebSub(features.hub_callbacks),
         SharedLabels(features.public_shares),
         DigestLinks(features.digests),
     ]

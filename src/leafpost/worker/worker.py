@@ -75,6 +75,8 @@ async def working(features: Features, retention_days: int, clock: Clock) -> Asyn
         repeat("queueing digests", features.digest_scheduling.queue_due, MINUTE),
         repeat("writing summaries", features.summaries.start_due, soon),
         repeat("polling mailboxes", features.mailbox_polling.poll_due, soon),
+        repeat("asking hubs", features.hub_requests.send_due, soon, features.hub_requests.has_news),
+        repeat("storing pushes", features.hub_pushes.store_waiting, soon, features.hub_pushes.has_news),
         repeat("fetching icons", features.icons.fetch_due, 10 * MINUTE, has_feeds),
         repeat("merging the search index", partial(merge_index, features.db), 10 * MINUTE, has_articles),
         repeat("housekeeping", partial(keep_house, features, retention_days, clock), HOUR),

@@ -16,3 +16,5 @@ class Answer(Struct, frozen=True):
     fresh_seconds: int | None
     # Some hop went to another scheme, host or port than the one asked for, and so without credentials.
     left_origin: bool
+    # Its Link headers, joined by commas.
+    links: str

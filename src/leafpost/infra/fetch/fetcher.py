@@ -149,6 +149,7 @@ class Fetcher:
             etag=header.text_of(reply.headers.get("ETag")),
             last_modified=header.text_of(reply.headers.get("Last-Modified")),
             fresh_seconds=header.fresh_seconds(reply.headers),
+            links=", ".join(reply.headers.getall("Link", ())),
             left_origin=left_origin or reply.address.origin != first.origin,
         )
 

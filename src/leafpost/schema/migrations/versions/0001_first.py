@@ -215,6 +215,9 @@ def _create_tables() -> None:
         sa.Column("error", sa.Text(), nullable=True),
         sa.Column("error_code", sa.Text(), nullable=True),
         sa.Column("warning", sa.Text(), nullable=True),
+        sa.Column("hub_url", sa.Text(), nullable=True),
+        sa.Column("topic_url", sa.Text(), nullable=True),
+        sa.Column("is_pushed", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("lease_holder", Int64, nullable=True),
         sa.Column("lease_until", Int64, server_default=sa.text("0"), nullable=False),
         sa.Column("created_at", Int64, nullable=False),
@@ -503,6 +506,29 @@ def _create_tables() -> None:
     )
     op.create_index("destinations_by_user_id", "destinations", ["user_id"])
     op.create_table(
+        "hub_subscriptions",
+        sa.Column("id", Int64, nullable=False),
+        sa.Column("feed_id", Int64, nullable=True),
+        sa.Column("hub_url", sa.Text(), nullable=False),
+        sa.Column("topic_url", sa.Text(), nullable=False),
+        sa.Column("base_url", sa.Text(), nullable=False),
+        sa.Column("token_hash", sa.LargeBinary(), nullable=False),
+        sa.Column("secrets", sa.LargeBinary(), nullable=False),
+        sa.Column("is_pending", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("is_denied", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("tries", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("due_at", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("expires_at", Int64, server_default=sa.text("0"), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["feed_id"], ["feeds.id"], name="hub_subscriptions_feed_id_reference", ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("id", name="hub_subscriptions_key"),
+        sa.UniqueConstraint("feed_id", name="hub_subscriptions_unique_feed_id"),
+        sa.UniqueConstraint("token_hash", name="hub_subscriptions_unique_token_hash"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("hub_subscriptions_by_due_at", "hub_subscriptions", ["due_at"])
+    op.create_table(
         "import_chunks",
         sa.Column("job_id", Int64, nullable=False),
         sa.Column("position", Int64, nullable=False),
@@ -580,6 +606,23 @@ def _create_tables() -> None:
     )
     op.create_index("subscriptions_by_category_id", "subscriptions", ["category_id"])
     op.create_index("subscriptions_by_feed_id", "subscriptions", ["feed_id"])
+    op.create_table(
+        "hub_pushes",
+        sa.Column("id", Int64, nullable=False),
+        sa.Column("subscription_id", Int64, nullable=False),
+        sa.Column("content_type", sa.Text(), nullable=True),
+        sa.Column("size", Int64, nullable=False),
+        sa.Column("body", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["subscription_id"],
+            ["hub_subscriptions.id"],
+            name="hub_pushes_subscription_id_reference",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name="hub_pushes_key"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("hub_pushes_by_subscription_id", "hub_pushes", ["subscription_id"])
     op.create_table(
         "links",
         sa.Column("id", Int64, nullable=False),

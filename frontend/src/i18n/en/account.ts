@@ -40,6 +40,7 @@ export const account = {
       devices: "Devices",
       apps: "Apps",
       saving: "Saving",
+      rules: "Rules",
       notifications: "Notifications",
       sharing: "Sharing",
       summaries: "Summaries",

@@ -4,6 +4,7 @@ import { feeds } from "./feeds";
 import { forms } from "./forms";
 import { notifications } from "./notifications";
 import { reading } from "./reading";
+import { rules } from "./rules";
 import { saving } from "./saving";
 import { sharing } from "./sharing";
 import { shell } from "./shell";
@@ -18,6 +19,7 @@ export const en = {
   ...reading,
   ...feeds,
   ...saving,
+  ...rules,
   ...account,
   ...apps,
   ...forms,

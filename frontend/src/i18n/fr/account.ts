@@ -41,6 +41,7 @@ export const account = {
       devices: "Appareils",
       apps: "Applis",
       saving: "Enregistrer",
+      rules: "Règles",
       notifications: "Notifications",
       sharing: "Partage",
       summaries: "Résumés",

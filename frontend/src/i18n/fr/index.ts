@@ -6,6 +6,7 @@ import { feeds } from "./feeds";
 import { forms } from "./forms";
 import { notifications } from "./notifications";
 import { reading } from "./reading";
+import { rules } from "./rules";
 import { saving } from "./saving";
 import { sharing } from "./sharing";
 import { shell } from "./shell";
@@ -17,6 +18,7 @@ export const fr: Messages = {
   ...reading,
   ...feeds,
   ...saving,
+  ...rules,
   ...account,
   ...apps,
   ...forms,

@@ -248,7 +248,7 @@ async def open_features(settings: Settings, clock: Clock = system_clock) -> Asyn
             shares=Shares(db, packer, bus, clock),
             public_shares=PublicShares(db, limiter),
             summaries=Summaries(
-                db, model and Writing(db, model, settings.summary_concurrency, clock), limiter, clock
+                db, Writing(db, model, settings.summary_concurrency, clock) if model else None, limiter, clock
             ),
             destinations=Destinations(db, fetcher, packer, notifying, outbox, limiter, clock),
             chosen_feeds=ChosenFeeds(db),

@@ -1,8 +1,9 @@
-import { ArrowDown, ArrowUp, BookDown, Merge, Pencil, Trash } from "lucide-preact";
+import { ArrowDown, ArrowUp, BookDown, Globe, Merge, Pencil, Trash } from "lucide-preact";
 import type { Label } from "../api/types";
 import { t } from "../i18n";
 import { download } from "../lib/addresses";
 import { labels } from "../library/labels";
+import { showShareDialog } from "../sharing/dialogs";
 import { type MenuGroups, showMenu } from "../ui/Menu";
 import { showOverlay, showOverlayFrom } from "../ui/overlay";
 import { moveLabel, removeLabel } from "./changes";
@@ -21,11 +22,16 @@ export function labelMenu(label: Label, anchor: Element): MenuGroups {
   const others = labels.value.toSpliced(index, 1);
   const chooseSurvivor = () =>
     showMenu(anchor, words.merge, [
-      others.map((into) => ({ label: into.name, icon: Merge, run: () => removeLabel(label, into) })),
+      others.map((into) => ({
+        label: into.share_status === "published" ? t().sharing.publicLabel(into.name) : into.name,
+        icon: Merge,
+        run: () => removeLabel(label, into),
+      })),
     ]);
   return [
     [
       { label: `${words.edit}…`, icon: Pencil, run: () => showLabelEditor(label) },
+      { label: `${t().sharing.share}…`, icon: Globe, run: () => showShareDialog(label.id, label.name) },
       others.length > 0 && { label: `${words.merge}…`, icon: Merge, run: chooseSurvivor },
       label.count > 0 && {
         label: t().saving.epub,

@@ -7,6 +7,7 @@ import {
   ExternalLink,
   Link,
   Share,
+  Sparkles,
   Tag,
   X,
 } from "lucide-preact";
@@ -19,6 +20,7 @@ import { MarkButtons } from "../library/MarkButtons";
 import type { ArticleList } from "../list/article-list";
 import { closeArticle, moveCursor, neighbourOf } from "../list/current";
 import { articleMenu } from "../saving/menu";
+import { askForSummary, hasSummaries } from "../summaries/store";
 import { IconButton } from "../ui/Button";
 import { MenuButton, type MenuItem } from "../ui/Menu";
 import { showOverlayFrom } from "../ui/overlay";
@@ -67,6 +69,9 @@ export function Toolbar({ article, list }: { article?: Article; list: ArticleLis
           onClick={() => showLabelPicker(article.id)}
         />
       )}
+      {article && hasSidebar.value && hasSummaries() && (
+        <IconButton icon={Sparkles} label={t().summaries.ask} onClick={() => askForSummary(article.id)} />
+      )}
       <IconButton
         icon={ALargeSmall}
         label={reader.typography}
@@ -92,13 +97,22 @@ export function Toolbar({ article, list }: { article?: Article; list: ArticleLis
         <MenuButton
           icon={Ellipsis}
           label={t().saving.more}
-          items={() => [url ? linkItems(url, article.title) : [], ...articleMenu(article)]}
+          items={() => [
+            summaryItems(article.id),
+            url ? linkItems(url, article.title) : [],
+            ...articleMenu(article),
+          ]}
         />
       )}
       {isPhone.value && next}
     </div>
   );
 }
+
+const summaryItems = (id: number): (MenuItem | false)[] => [
+  !hasSidebar.value &&
+    hasSummaries() && { label: t().summaries.ask, icon: Sparkles, run: () => askForSummary(id) },
+];
 
 function linkItems(url: string, title: string): (MenuItem | false)[] {
   const { reader, keys } = t();

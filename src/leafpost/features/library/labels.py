@@ -1,10 +1,10 @@
 """A user's labels: their names, colours and order."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from msgspec import Struct
-from sqlalchemy import bindparam, delete, func, select, update
+from sqlalchemy import bindparam, case, delete, func, select, update
 
 from leafpost.domain.clock import Clock
 from leafpost.domain.errors import ConflictError, InvalidFieldError
@@ -16,15 +16,22 @@ from leafpost.features.library.selection import check_label
 from leafpost.features.library.values import LabelNotFoundError
 from leafpost.infra.db import Connection, Database, DuplicateError, bound
 from leafpost.schema.library import labels, link_labels
+from leafpost.schema.sharing import shares
 
+ShareStatus = Literal["private", "published", "paused"]
 T = TypeVar("T")
 
 DESCRIPTION_CHARACTERS = 1_000
 _CHUNK = 500
 
 _COUNT = select(func.count()).where(link_labels.c.label_id == labels.c.id).scalar_subquery()
+SHARE_STATUS = case(
+    (shares.c.label_id.is_(None), "private"), (shares.c.is_paused, "paused"), else_="published"
+).label("share_status")
 _OF_USER = (
     select(*labels.c["id", "name", "color", "description", "position"], _COUNT.label("articles"))
+    .add_columns(SHARE_STATUS)
+    .outerjoin_from(labels, shares)
     .where(labels.c.user_id == bindparam("user_id"))
     .order_by(labels.c.position, labels.c.id)
 )
@@ -42,6 +49,7 @@ class Label(Struct):
     description: str
     position: int
     count: int
+    share_status: ShareStatus
 
 
 class LabelExistsError(ConflictError):

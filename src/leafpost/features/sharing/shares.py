@@ -2,7 +2,6 @@
 
 from collections import Counter
 from contextlib import suppress
-from typing import Literal
 from uuid import uuid4
 
 from msgspec import Struct
@@ -13,6 +12,7 @@ from leafpost.domain.errors import NotFoundError
 from leafpost.domain.events import LabelsChanged
 from leafpost.domain.protocols import Packer, Publisher
 from leafpost.features.accounts.tokens import hashed, new_secret
+from leafpost.features.library.labels import SHARE_STATUS, ShareStatus
 from leafpost.features.library.privacy import privacy_of
 from leafpost.features.library.selection import check_label
 from leafpost.features.library.values import LabelNotFoundError
@@ -26,7 +26,7 @@ _OPTIONS = ("shows_highlights", "shows_notes")
 
 _THIS = shares.c.label_id == bindparam("of_label")
 _LABELS = (
-    select(*labels.c["id", "name"], *shares.c["sealed_token", "is_paused", *_OPTIONS])
+    select(*labels.c["id", "name"], SHARE_STATUS, *shares.c["sealed_token", *_OPTIONS])
     .outerjoin_from(labels, shares)
     .where(labels.c.user_id == bindparam("user_id"))
 )
@@ -59,7 +59,7 @@ class Withheld(Struct):
 class Share(Struct):
     label_id: int
     label: str
-    status: Literal["private", "published", "paused"]
+    status: ShareStatus
     shows_highlights: bool
     shows_notes: bool
     shown: int
@@ -175,7 +175,7 @@ class Shares:
         return Share(
             row.id,
             row.name,
-            "private" if row.is_paused is None else "paused" if row.is_paused else "published",
+            row.share_status,
             bool(row.shows_highlights),
             bool(row.shows_notes),
             len(ids) - reasons.total(),

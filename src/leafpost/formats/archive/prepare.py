@@ -10,6 +10,7 @@ from leafpost.formats.exports.model import InvalidExportError, Problem
 from leafpost.formats.feeds.model import Item
 from leafpost.formats.html.stored import excerpt
 from leafpost.formats.pages.prepare import Draft, prepare_snapshot
+from leafpost.formats.summaries import SUMMARY_CHARACTERS
 from leafpost.formats.text import one_line, without_controls
 from leafpost.formats.urls import origin_of, resolve
 
@@ -46,6 +47,9 @@ def _prepare(line: Line) -> Restorable:
         item = _item(record.feed_text or record.text, without_controls(record.guid or ""))
         origin = prepare_article(item, item.content, item.summary, has_usable_guid=bool(item.guid))
         shown = _snapshot(record.text) if record.feed_text else None
+    if summary := record.generated_summary:
+        summary.text = _line(summary.text, SUMMARY_CHARACTERS)
+        summary.model = _line(summary.model, NAME_CHARACTERS)
     files = {url: name for url, name in record.files.items() if _address(url) == url}
     return Restorable(
         line.place, structs.replace(record, text=Text(), feed_text=None, files=files), origin, shown

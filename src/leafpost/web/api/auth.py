@@ -18,6 +18,7 @@ class Instance(Struct):
     version: str
     needs_setup: bool
     registration_enabled: bool
+    has_summaries: bool
     user: User | None
 
 
@@ -61,7 +62,8 @@ def auth_routes(features: Features) -> Routes:
         """What a client needs before signing in, and the user if someone is."""
         user = request.visit.caller.user if request.visit.caller else None
         needs_setup = user is None and await sign_up.needs_setup()
-        return Data(Instance(__version__, needs_setup, sign_up.is_registration_open, user))
+        has_summaries = features.summaries.is_enabled
+        return Data(Instance(__version__, needs_setup, sign_up.is_registration_open, has_summaries, user))
 
     @get("/api/auth/csrf")
     async def get_csrf_token(request: Request) -> Data[CsrfToken]:

@@ -5,8 +5,11 @@ from sqlalchemy import bindparam, select
 
 from leafpost.domain.clock import moment, optional_moment
 from leafpost.features.library.loading import FEED_NAME, highlights_by_link, label_names
+from leafpost.features.library.privacy import privacy_of
 from leafpost.features.modules.modules import modules_of
 from leafpost.features.notifications.chosen_feeds import chosen_feed_ids
+from leafpost.features.sharing.shares import SHARED_LABELS
+from leafpost.features.summaries.storing import summaries_of
 from leafpost.formats.archive.model import (
     FILES,
     ArchivedArticle,
@@ -14,7 +17,9 @@ from leafpost.formats.archive.model import (
     ArchivedHighlight,
     ArchivedLabel,
     ArchivedModule,
+    ArchivedShare,
     ArchivedSubscription,
+    ArchivedSummary,
     Profile,
     Text,
     View,
@@ -89,8 +94,14 @@ def folders(connection: Connection, user_id: int) -> list[ArchivedFolder]:
 
 def own_labels(connection: Connection, user_id: int) -> list[ArchivedLabel]:
     views = _views(connection, user_id)
+    shared = {
+        row.id: ArchivedShare(bool(row.shows_highlights), bool(row.shows_notes))
+        for row in connection.all(SHARED_LABELS, user_id=user_id)
+    }
     return [
-        ArchivedLabel(row.name, row.color, row.description, views.get(f"label:{row.id}", {}))
+        ArchivedLabel(
+            row.name, row.color, row.description, views.get(f"label:{row.id}", {}), shared.get(row.id)
+        )
         for row in connection.all(_LABELS, user_id=user_id)
     ]
 
@@ -143,6 +154,17 @@ def articles_after(
     for link_id, article in found.items():
         article.labels = names[link_id]
         article.highlights = msgspec.convert(marked[link_id], list[ArchivedHighlight], from_attributes=True)
+    for link_id, reason in privacy_of(connection, list(found)).items():
+        found[link_id].privacy = reason
+    for link_id, summary in summaries_of(connection, found).items():
+        found[link_id].generated_summary = ArchivedSummary(
+            summary.text,
+            summary.model,
+            summary.source_hash,
+            moment(summary.created_at),
+            summary.is_partial,
+            summary.is_cut_off,
+        )
     for row in connection.all(_FILES, ids=list(found)):
         found[row.link_id].files[row.url] = f"{FILES}{row.file_hash}.{_suffix(row.content_type)}"
     return found

@@ -1,0 +1,27 @@
+export const summaries = {
+  summaries: {
+    ask: "Résumer",
+    title: "Résumé",
+    generated: (model: string) => `Généré par ${model}. Il peut contenir des erreurs.`,
+    partial: "Il ne couvre que le début de ce long article.",
+    cutOff: "Le modèle s’est arrêté avant la fin.",
+    outdated: "Le texte de l’article a changé depuis ce résumé.",
+    showOutdated: "Afficher l’ancien résumé",
+    waiting: "En attente du modèle…",
+    writing: "Résumé en cours. Vous pouvez continuer à lire.",
+    failed: "Le résumé n’a pas pu être fait.",
+    again: "Résumer à nouveau",
+    remove: "Supprimer le résumé",
+    cancel: "Annuler",
+    dismiss: "Ignorer",
+    settings: "Résumés",
+    intro: "Le titre et le texte d’un article ne sont envoyés à ce modèle que si vous en demandez le résumé.",
+    at: (host: string) => `sur ${host}`,
+    untried: "Pas encore utilisé",
+    worked: (when: string) => `Dernière réponse : ${when}`,
+    broke: (when: string) => `Dernier échec : ${when}`,
+    off: "Les résumés sont désactivés",
+    offText:
+      "Aucun article ne quitte ce serveur. Pour les activer, indiquez dans SUMMARY_URL et SUMMARY_MODEL un serveur compatible OpenAI, comme Ollama ou llama.cpp.",
+  },
+};

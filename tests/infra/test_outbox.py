@@ -5,7 +5,7 @@ import pytest
 from leafpost.domain.clock import DAY
 from leafpost.domain.errors import RemoteError
 from leafpost.infra.leases import LEASE_SECONDS
-from leafpost.infra.outbox import Delivery, DestinationDownError, Outbox, RefusedError
+from leafpost.infra.outbox import Delivery, DestinationDownError, Outbox, PostponedError, RefusedError
 from leafpost.schema.infra import outbox as message_rows
 from tests.support.waiting import until
 
@@ -108,6 +108,16 @@ async def test_retries_back_off_up_to_an_hour(node, db, time):
 
     assert waits == [5, 10, 20, 40, 80, 160, 320, 640, 1_280, 2_560, 3_600, 3_600]
     assert len(node.tried) == 12
+
+
+async def test_a_message_waits_for_as_long_as_its_destination_asks(node, db, time):
+    node.failures[b"one"] = PostponedError("Not now.", 900)
+
+    await node.delivered(await node.add(b"one"))
+
+    assert (
+        await db.read(lambda connection: connection.first(message_rows.select()))
+    ).due_at == time.now + 900
 
 
 async def test_a_dead_lane_holds_up_no_other(node):

@@ -1,0 +1,22 @@
+import pytest
+
+from tests.support.databases import empty_database
+from tests.support.notices import DESTINATIONS
+from tests.support.servers import Server
+
+
+@pytest.fixture(scope="session")
+def server(database_kind, tmp_path_factory):
+    """Apart from the other tests' server, since these turn its clock by days."""
+    with empty_database(database_kind) as url:
+        running = Server(tmp_path_factory.mktemp("data"), DATABASE_URL=url)
+        yield running
+        running.stop()
+
+
+@pytest.fixture
+def client(client):
+    """Leaves no destination behind for a later test's delivery to try."""
+    yield client
+    for destination in client.get(DESTINATIONS).json().get("data", []):
+        client.delete(f"{DESTINATIONS}/{destination['id']}")

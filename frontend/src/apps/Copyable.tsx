@@ -6,7 +6,7 @@ import { IconButton } from "../ui/Button";
 import { showToast } from "../ui/toasts";
 
 /** Over plain HTTP there is no `navigator.clipboard`. If copying is refused, the text stays selected. */
-function copy(element: HTMLElement): void {
+export function copy(element: HTMLElement): void {
   getSelection()?.selectAllChildren(element);
   const isCopied = document.execCommand("copy");
   if (isCopied) getSelection()?.removeAllRanges();

@@ -8,6 +8,7 @@ import { hostOf } from "../lib/addresses";
 import { place } from "../lib/router";
 import { FeedIcon } from "../library/FeedIcon";
 import { isFailing } from "../library/feeds";
+import { isNewsletter } from "../newsletters/feeds";
 import { MenuButton } from "../ui/Menu";
 import { useVirtualRows } from "../ui/useVirtualRows";
 import { COLUMNS, type FeedLine, type Sort, shareRead } from "./columns";
@@ -142,7 +143,11 @@ function Cells({ line }: { line: FeedLine }) {
             <span class="narrow-only">
               {feed.is_active ? t().feeds.perWeek(formatNumber(feed.posts_per_week)) : t().feeds.paused} ·{" "}
             </span>
-            {feed.is_local ? t().feeds.local : hostOf(feed.site_url ?? feed.feed_url)}
+            {isNewsletter(feed)
+              ? t().newsletters.kind
+              : feed.is_local
+                ? t().feeds.local
+                : hostOf(feed.site_url ?? feed.feed_url)}
           </span>
         </a>
       </td>

@@ -7,6 +7,7 @@ import { showLabelPicker } from "../labels/menus";
 import { NEW_TAB } from "../lib/addresses";
 import { audioOf, borrowedLength, headlineOf } from "../library/articles";
 import { Source, sourceOf } from "../library/Source";
+import { ReaderButton } from "../newsletters/ReaderButton";
 import { textSwitchOf } from "../saving/pages";
 import { fileUrlOf } from "./ArticleText";
 
@@ -66,6 +67,7 @@ function Extras({ article }: { article: Article }) {
           {textSwitch.label}
         </button>
       )}
+      <ReaderButton article={article} />
       {article.kind === "pdf" && (
         <a href={fileUrlOf(article)} download>
           <Download />

@@ -40,6 +40,7 @@ export const account = {
       devices: "Devices",
       apps: "Apps",
       saving: "Saving",
+      newsletters: "Newsletters",
       rules: "Rules",
       notifications: "Notifications",
       sharing: "Sharing",

@@ -2,6 +2,7 @@ import { account } from "./account";
 import { apps } from "./apps";
 import { feeds } from "./feeds";
 import { forms } from "./forms";
+import { newsletters } from "./newsletters";
 import { notifications } from "./notifications";
 import { reading } from "./reading";
 import { rules } from "./rules";
@@ -23,6 +24,7 @@ export const en = {
   ...account,
   ...apps,
   ...forms,
+  ...newsletters,
   ...suggestions,
   ...sharing,
   ...summaries,

@@ -41,6 +41,7 @@ export const account = {
       devices: "Appareils",
       apps: "Applis",
       saving: "Enregistrer",
+      newsletters: "Newsletters",
       rules: "Règles",
       notifications: "Notifications",
       sharing: "Partage",

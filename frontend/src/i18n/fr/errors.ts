@@ -27,6 +27,24 @@ export const errors: Messages["errors"] = {
   NOT_FOUND: say("Il n’y a rien ici."),
   ARTICLE_NOT_FOUND: say("Cet article n’existe plus."),
   LABEL_ALREADY_EXISTS: say("Une étiquette porte déjà ce nom."),
+  NEWSLETTER_ADDRESS_NOT_FOUND: say("Cette adresse n’existe plus."),
+  TOO_MANY_NEWSLETTER_ADDRESSES: say("Vous avez trop d’adresses. Révoquez-en une d’abord."),
+  TOO_MANY_MAILBOXES: say("Vous avez trop de boîtes aux lettres. Retirez-en une d’abord."),
+  UNSUBSCRIBE_REFUSED: withCause("L’expéditeur n’a pas confirmé la désinscription"),
+  MAILBOX_NOT_FOUND: say("Cette boîte aux lettres n’existe plus."),
+  MAILBOX_FAILED: say("Le serveur a coupé la connexion, ou ne répond pas comme un serveur IMAP."),
+  MAILBOX_UNREACHABLE: say("Le serveur est injoignable. Vérifiez son nom et son port."),
+  MAILBOX_SILENT: say(
+    "Le serveur n’a pas répondu à temps. En général, TLS va avec le port 993 et STARTTLS avec 143.",
+  ),
+  MAILBOX_NOT_ENCRYPTED: say(
+    "La connexion n’a pas pu être chiffrée. En général, TLS va avec le port 993 et STARTTLS avec 143.",
+  ),
+  MAILBOX_CERTIFICATE: withCause("Le certificat du serveur n’est pas reconnu"),
+  MAILBOX_LOGIN_REFUSED: say(
+    "Le serveur refuse ce nom ou ce mot de passe. Il faut souvent un mot de passe d’application.",
+  ),
+  MAILBOX_FOLDER_NOT_FOUND: say("La boîte n’a pas de dossier de ce nom."),
   LABEL_NOT_FOUND: say("Cette étiquette n’existe plus."),
   HIGHLIGHT_NOT_FOUND: say("Ce surlignage n’existe plus."),
   UNKNOWN_FORMAT: withCause("Ce fichier n’est pas un export reconnu"),
@@ -86,5 +104,6 @@ export const errors: Messages["errors"] = {
 export const fieldErrors: Messages["fieldErrors"] = {
   current_password: "Ce n’est pas votre mot de passe actuel.",
   email: "Saisissez une adresse e-mail valide.",
+  host: "Indiquez seulement le nom du serveur, comme imap.example.org.",
   icon: "Une icône est un émoji ou l’adresse http(s) d’une image.",
 };

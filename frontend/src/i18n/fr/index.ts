@@ -4,6 +4,7 @@ import { apps } from "./apps";
 import { errors, fieldErrors } from "./errors";
 import { feeds } from "./feeds";
 import { forms } from "./forms";
+import { newsletters } from "./newsletters";
 import { notifications } from "./notifications";
 import { reading } from "./reading";
 import { rules } from "./rules";
@@ -22,6 +23,7 @@ export const fr: Messages = {
   ...account,
   ...apps,
   ...forms,
+  ...newsletters,
   ...suggestions,
   ...sharing,
   ...summaries,

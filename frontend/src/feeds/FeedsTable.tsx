@@ -172,6 +172,18 @@ function Cells({ line }: { line: FeedLine }) {
 
 function Status({ feed }: { feed: Feed }) {
   if (feed.is_local && feed.is_active) return <>–</>;
+  if (feed.is_pushed && !feed.warning && !isFailing(feed)) {
+    return (
+      <button
+        type="button"
+        class="status status-pushed truncate"
+        data-active
+        onClick={(event) => showFeedHealth(feed, event.currentTarget)}
+      >
+        {t().feeds.pushed}
+      </button>
+    );
+  }
   if (!isFailing(feed)) {
     return (
       <span class="status truncate" data-active={feed.is_active} title={feed.warning ?? undefined}>

@@ -3,6 +3,7 @@ import {
   FolderInput,
   FolderPlus,
   Globe,
+  ListFilter,
   Pause,
   Pencil,
   Play,
@@ -15,6 +16,7 @@ import { openInNewTab } from "../lib/addresses";
 import { sortedFolders } from "../library/feeds";
 import type { View } from "../library/views";
 import { markViewRead } from "../list/mark-view";
+import { showRuleEditor } from "../rules/dialogs";
 import { type MenuGroups, type MenuItem, showMenu } from "../ui/Menu";
 import { showFeedEditor, showFolderDialog } from "./dialogs";
 import { deleteFolder, moveFeeds, refreshFeed, setFeedsActive, unsubscribe } from "./subscriptions";
@@ -23,6 +25,12 @@ const markAllItem = (view: View): MenuItem => ({
   label: t().list.markAll,
   icon: CheckCheck,
   run: () => markViewRead(view),
+});
+
+const ruleItem = (kind: "feed" | "folder", id: number): MenuItem => ({
+  label: `${t().rules.create}…`,
+  icon: ListFilter,
+  run: () => showRuleEditor({ scope: { kind, id } }),
 });
 
 export function showMoveMenu(chosen: Feed[], anchor: Element): void {
@@ -50,6 +58,7 @@ export function feedMenu(feed: Feed, anchor: Element): MenuGroups {
     [
       { label: `${feeds.edit}…`, icon: Pencil, run: () => showFeedEditor(feed) },
       { label: `${feeds.move}…`, icon: FolderInput, run: () => showMoveMenu([feed], anchor) },
+      ruleItem("feed", feed.id),
       {
         label: isActive ? feeds.pause : feeds.resume,
         icon: isActive ? Pause : Play,
@@ -65,6 +74,7 @@ export function folderMenu(folder: Folder): MenuGroups {
     [
       markAllItem({ kind: "folder", id: folder.id }),
       { label: `${t().folders.rename}…`, icon: Pencil, run: () => showFolderDialog({ folder }) },
+      ruleItem("folder", folder.id),
     ],
     [{ label: t().folders.delete, icon: Trash, isDanger: true, run: () => deleteFolder(folder) }],
   ];

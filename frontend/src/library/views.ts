@@ -1,6 +1,7 @@
 import { Archive, Bookmark, Inbox, Library, type LucideIcon, Sparkles, Star } from "lucide-preact";
 import type { ListQuery } from "../api/types";
 import { t } from "../i18n";
+import { queryOfSaved, savedSearchOf } from "../search/saved";
 import { tally, unreadByFolder, unreadInFeed, unreadTotal } from "./counts";
 import { feeds, feedsById, folders } from "./feeds";
 import { labelOf } from "./labels";
@@ -27,7 +28,7 @@ export const COLLECTIONS = {
 
 export type CollectionName = keyof typeof COLLECTIONS;
 export type View =
-  { kind: CollectionName; id?: undefined } | { kind: "folder" | "feed" | "label"; id: number };
+  { kind: CollectionName; id?: undefined } | { kind: "folder" | "feed" | "label" | "search"; id: number };
 
 export const collectionNames = Object.keys(COLLECTIONS) as CollectionName[];
 
@@ -40,23 +41,31 @@ export const isPicked = ({ kind }: View) => ["saved", "archive", "favourites", "
 /** Whether a view is in the order of saving. */
 export const isQueue = ({ kind }: View) => kind === "saved" || kind === "archive";
 
-/** Undefined for a feed, folder or label that does not exist. */
+/** Undefined for a feed, folder, label or saved search that does not exist. */
 export function viewName(view: View): string | undefined {
   if (view.id === undefined) return t().views[view.kind];
   if (view.kind === "feed") return feedsById.value.get(view.id)?.name;
   if (view.kind === "label") return labelOf(view.id)?.name;
+  if (view.kind === "search") return savedSearchOf(view.id)?.name;
   return folders.value.find(({ id }) => id === view.id)?.name;
 }
 
 export function viewCount(view: View): number {
   if (view.id === undefined) return COLLECTIONS[view.kind].count();
   if (view.kind === "label") return labelOf(view.id)?.count ?? 0;
+  if (view.kind === "search") return 0;
   return view.kind === "feed" ? unreadInFeed(view.id) : (unreadByFolder.value.get(view.id) ?? 0);
 }
 
-export function viewQuery(view: View): Pick<ListQuery, "filter" | "feed_id" | "category_id" | "label_id"> {
+type ViewQuery = Pick<ListQuery, "filter" | "feed_id" | "category_id" | "label_id"> & { q?: string };
+
+export function viewQuery(view: View): ViewQuery {
   if (view.id === undefined) return { filter: COLLECTIONS[view.kind].filter };
   if (view.kind === "label") return { label_id: view.id };
+  if (view.kind === "search") {
+    const search = savedSearchOf(view.id);
+    return search ? queryOfSaved(search) : { q: "" };
+  }
   return view.kind === "feed" ? { feed_id: view.id } : { category_id: view.id };
 }
 

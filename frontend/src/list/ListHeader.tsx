@@ -13,7 +13,9 @@ import { feedsById, isFailing } from "../library/feeds";
 import { labelOf } from "../library/labels";
 import { isPicked, isQueue, type View, viewCount, viewName } from "../library/views";
 import { optionsOf, setViewOptions } from "../preferences/modules";
+import { savedSearchMenu } from "../search/menus";
 import { openSearch } from "../search/navigation";
+import { savedSearchOf } from "../search/saved";
 import { isSidebarHidden, toggleSidebar } from "../shell/layout";
 import { IconButton } from "../ui/Button";
 import { MenuButton, type MenuGroups } from "../ui/Menu";
@@ -25,10 +27,12 @@ import { refreshView } from "./refresh";
 const ORDERS = ["newest", "oldest", "quiet"] as const;
 const AGES = { day: DAY, week: 7 * DAY, month: 30 * DAY };
 
-export function ListHeader({ route: { view } }: ListProps) {
+export function ListHeader({ route: { view }, list: shown }: ListProps) {
   const { list } = t();
   const count = view.kind === "all" ? unreadTotal.value : viewCount(view);
   const isLocal = view.kind === "feed" && feedsById.value.get(view.id)?.is_local;
+  const search = view.kind === "search" ? savedSearchOf(view.id) : undefined;
+  const counted = isPicked(view) ? list.articles(count) : count ? list.unread(count) : list.nothingUnread;
   const description = view.kind === "label" && labelOf(view.id)?.description;
   return (
     <>
@@ -40,7 +44,7 @@ export function ListHeader({ route: { view } }: ListProps) {
           <h1 class="truncate" dir="auto">
             {viewName(view)}
           </h1>
-          <p>{isPicked(view) ? list.articles(count) : count ? list.unread(count) : list.nothingUnread}</p>
+          <p>{search ? t().search.results(shown.total.value) : counted}</p>
         </div>
         <IconButton icon={Search} label={t().search.label} shortcut="/" onClick={openSearch} />
         {!isLocal && (
@@ -52,7 +56,7 @@ export function ListHeader({ route: { view } }: ListProps) {
             onClick={() => refreshView(view)}
           />
         )}
-        {!isQueue(view) && (
+        {!isQueue(view) && !search && (
           <IconButton
             icon={CheckCheck}
             label={list.markAll}
@@ -60,7 +64,11 @@ export function ListHeader({ route: { view } }: ListProps) {
             onClick={() => markViewRead(view)}
           />
         )}
-        <MenuButton icon={Ellipsis} label={list.options} items={() => optionsMenu(view)} />
+        <MenuButton
+          icon={Ellipsis}
+          label={list.options}
+          items={() => (search ? savedSearchMenu(search) : optionsMenu(view))}
+        />
       </header>
       {description && (
         <p class="list-description" dir="auto">

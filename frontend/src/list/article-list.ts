@@ -102,12 +102,11 @@ export class ArticleList {
   async countArrivals(): Promise<void> {
     await this.#loading;
     const { query, maxId } = this;
-    if (isSearch(query) || isSuggested(query) || maxId === undefined) return;
-    const params = { query: { ...query, order: "newest", after_id: maxId, per_page: 10 } } as const;
-    const page = await bodyOf(api.GET("/api/articles", { params })).catch(ignoreApiError);
+    if (isSuggested(query) || maxId === undefined) return;
+    const page = await this.#fetch({ order: "newest", after_id: maxId, per_page: 10 }).catch(ignoreApiError);
     if (!page || maxId !== this.maxId) return;
     // An empty list has no place to lose.
-    if (page.data.length > 0 && this.ids.peek().length === 0) await this.reload();
+    if (page.articles.length > 0 && this.ids.peek().length === 0) await this.reload();
     else this.arrivals.value = page.pagination.total_items;
   }
 

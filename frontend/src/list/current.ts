@@ -19,8 +19,10 @@ const recent = new Map<string, ArticleList>();
 function queryOf({ view, search }: ReadingRoute): Query {
   if (search && SEARCHABLE.test(search.text)) {
     const order = search.isByRelevance ? "relevance" : "newest";
-    return { ...(search.isEverywhere ? {} : viewQuery(view)), q: search.text.trim(), order };
+    const within = search.isEverywhere ? {} : viewQuery(view);
+    return { ...within, q: `${within.q ?? ""} ${search.text}`.trim(), order };
   }
+  if (view.kind === "search") return viewQuery(view);
   if (view.kind === "for-you") return SUGGESTED;
   const { order, unread_only } = optionsOf(view);
   return { ...viewQuery(view), ...(unread_only && { filter: "unread" }), order: order ?? "newest" };
@@ -39,7 +41,7 @@ function listFor(route: ReadingRoute, isResumed: boolean): ArticleList {
 
   const list = new ArticleList(query);
   const previous = currentList.value;
-  if (previous && isSearch(query)) {
+  if (previous && route.search && isSearch(query)) {
     // While someone types, the last results stay until the next are here.
     list.ids.value = previous.ids.value;
     list.total.value = previous.total.value;

@@ -16,7 +16,7 @@ export interface ReadingRoute {
 }
 
 const PATTERN = new RegExp(
-  `^/(?:(${collectionNames.join("|")})|(feed|folder|label)/(\\d{1,15}))(?:/(\\d{1,15}))?/?$`,
+  `^/(?:(${collectionNames.join("|")})|(feed|folder|label|search)/(\\d{1,15}))(?:/(\\d{1,15}))?/?$`,
 );
 
 export const readingRoute = computed((): ReadingRoute | undefined => {
@@ -27,7 +27,7 @@ export const readingRoute = computed((): ReadingRoute | undefined => {
   return {
     view: collection
       ? { kind: collection as CollectionName }
-      : { kind: kind as "feed" | "folder" | "label", id: Number(id) },
+      : { kind: kind as "feed" | "folder" | "label" | "search", id: Number(id) },
     articleId: articleId ? Number(articleId) : undefined,
     search:
       text === null

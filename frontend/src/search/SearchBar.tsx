@@ -1,5 +1,5 @@
 import "./search.css";
-import { ArrowDownWideNarrow, Search as SearchIcon, X } from "lucide-preact";
+import { ArrowDownWideNarrow, Pin, Search as SearchIcon, X } from "lucide-preact";
 import type { TargetedKeyboardEvent } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { t } from "../i18n";
@@ -12,6 +12,7 @@ import { IconButton } from "../ui/Button";
 import { Choice } from "../ui/Choice";
 import { VERBATIM } from "../ui/Form";
 import { MenuButton } from "../ui/Menu";
+import { showSearchDialog } from "./menus";
 import { changeSearch, closeSearch } from "./navigation";
 
 const TYPING_PAUSE_MS = 160;
@@ -19,6 +20,7 @@ const LONGEST_QUERY = 200;
 
 export function SearchBar({ route: { view }, search, list }: ListProps & { search: Search }) {
   const words = t().search;
+  const { query } = list;
   const input = useRef<HTMLInputElement>(null);
   const pause = useRef<number | undefined>(undefined);
 
@@ -77,6 +79,9 @@ export function SearchBar({ route: { view }, search, list }: ListProps & { searc
             {...VERBATIM}
           />
         </label>
+        {isSearch(query) && search.text !== "" && (
+          <IconButton icon={Pin} label={t().searches.keep} onClick={() => showSearchDialog({ query })} />
+        )}
         <IconButton icon={X} label={words.close} shortcut="Esc" onClick={closeSearch} />
       </div>
       <div class="search-line">
@@ -93,7 +98,7 @@ export function SearchBar({ route: { view }, search, list }: ListProps & { searc
           />
         )}
         <p class="search-total" aria-live="polite">
-          {isSearch(list.query) ? words.results(list.total.value) : view.kind === "all" && words.hint}
+          {isSearch(query) ? words.results(list.total.value) : view.kind === "all" && words.hint}
         </p>
         <MenuButton icon={ArrowDownWideNarrow} label={words.order} items={() => [orders]} />
       </div>

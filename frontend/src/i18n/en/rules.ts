@@ -45,7 +45,8 @@ export const rules = {
     examples: { contains: "sponsored, black friday", matches: "^\\d+ (best|ways)", longer_than: "minutes" },
     addressExample: "/podcast/, example.com",
     hints: {
-      contains: "Commas separate alternatives. Case and accents don’t matter, and crypto* finds longer words too.",
+      contains:
+        "Commas separate alternatives. Case and accents don’t matter, and crypto* finds longer words too.",
       matches: "Patterns are RE2 regular expressions, and ignore case.",
     },
     quoted: (text: string) => `“${text}”`,
@@ -53,7 +54,12 @@ export const rules = {
     /** Given the server's message, which is in English. */
     problem: (message: string) => message,
     do: "Then",
-    actions: { mark_read: "Mark as read", favorite: "Add to favourites", save: "Save for later", notify: "Notify me" },
+    actions: {
+      mark_read: "Mark as read",
+      favorite: "Add to favourites",
+      save: "Save for later",
+      notify: "Notify me",
+    },
     label: "Add a label",
     labelName: "Label",
     labelled: (name: string) => `Label “${name}”`,
@@ -79,6 +85,7 @@ export const rules = {
     deleted: (name: string) => `Removed “${name}”`,
     name: "Name",
     words: "Search for",
+    empty: "Articles that match will show here as they arrive.",
     within: (place: string) => `Looks in ${place}.`,
   },
 };

@@ -14,9 +14,11 @@ function problem(message: string): string {
 export const rules: typeof english = {
   rules: {
     title: "Règles",
-    intro: "Les règles trient les articles dès leur arrivée, pour toutes vos applis. Elles ne suppriment rien.",
+    intro:
+      "Les règles trient les articles dès leur arrivée, pour toutes vos applis. Elles ne suppriment rien.",
     none: "Aucune règle pour l’instant",
-    noneText: "Marquez les publicités comme lues, enregistrez les longs formats, ou étiquetez vos sujets préférés.",
+    noneText:
+      "Marquez les publicités comme lues, enregistrez les longs formats, ou étiquetez vos sujets préférés.",
     create: "Nouvelle règle",
     edit: "Modifier la règle",
     delete: "Supprimer la règle",
@@ -93,6 +95,7 @@ export const rules: typeof english = {
     deleted: (name) => `Recherche « ${name} » retirée`,
     name: "Nom",
     words: "Rechercher",
+    empty: "Les articles correspondants s’afficheront ici dès leur arrivée.",
     within: (place) => `Cherche dans ${place}.`,
   },
 };

@@ -16,6 +16,7 @@ import { wipeCopy } from "../offline/copy";
 import { keepOfflineCopy, restoreLibrary } from "../offline/download";
 import { stopPlaying } from "../player/playback";
 import { loadModules } from "../preferences/modules";
+import { loadSavedSearches } from "../search/saved";
 import { startLiveUpdates } from "../sync/live";
 import { clearQueue, drain } from "../sync/queue";
 import { closeOverlay } from "../ui/overlay";
@@ -69,7 +70,14 @@ async function enter(account: User, how: { isNewSignIn: boolean }): Promise<void
   isSessionLost.value = false;
   // The offline copy comes first, so that what the server says replaces it.
   if (!hasShownLibrary) await restoreLibrary();
-  await Promise.all([loadFeeds(), loadLabels(), loadCounts(), loadModules(), loadJobs()]);
+  await Promise.all([
+    loadFeeds(),
+    loadLabels(),
+    loadSavedSearches(),
+    loadCounts(),
+    loadModules(),
+    loadJobs(),
+  ]);
   if (account.email) void followDevice();
   showLibrary();
   // If this fails, the settings show this browser as not notified.

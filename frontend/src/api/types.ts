@@ -48,6 +48,8 @@ export interface ServerEvents {
   "article.updated": Schemas["ArticleUpdated"];
   "labels.changed": object;
   "feeds.changed": object;
+  "rules.changed": object;
+  "searches.changed": object;
   "job.progress": { job: Job };
   "module.changed": { module: Module };
 }

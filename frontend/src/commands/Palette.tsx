@@ -19,13 +19,18 @@ type Entry = Command & { kind?: string };
 
 function allEntries(): Entry[] {
   const commands = commandGroups().flatMap((group) => group.commands);
+  const kinds: Record<string, string> = {
+    feed: t().feeds.feed,
+    folder: t().folders.folder,
+    label: t().labels.label,
+    search: t().searches.one,
+  };
   const sources = viewsInOrder({ withCollapsed: true }).filter(({ id }) => id !== undefined);
   return [
     ...commands.filter(({ run, isKeyOnly }) => run && !isKeyOnly),
     ...sources.map((view) => ({
       label: viewName(view) ?? "",
-      kind:
-        view.kind === "feed" ? t().feeds.feed : view.kind === "label" ? t().labels.label : t().folders.folder,
+      kind: kinds[view.kind],
       run: () => navigate(viewPath(view)),
     })),
   ];

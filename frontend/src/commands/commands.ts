@@ -102,7 +102,11 @@ function reading(): Command[] {
     { label: keys.read, keys: "m", run: article && (() => toggleMark(article, "is_read")) },
     { label: keys.favourite, keys: "s", run: article && (() => toggleMark(article, "is_favorite")) },
     { label: keys.original, keys: "v", run: !!url && (() => openInNewTab(url)) },
-    { label: list.markAll, keys: "A", run: route && !route.search && (() => markViewRead(route.view)) },
+    {
+      label: list.markAll,
+      keys: "A",
+      run: route && !route.search && route.view.kind !== "search" && (() => markViewRead(route.view)),
+    },
     { label: t().app.undo, keys: "z", run: undo && (() => runToastAction(undo)) },
     { label: list.refresh, keys: "r", run: () => refreshView(route?.view ?? { kind: "all" }) },
     { label: keys.larger, keys: "+", run: () => stepTextSize(1) },

@@ -3,6 +3,7 @@ import { t } from "../i18n";
 import { isImport, runningJobs } from "../imports/jobs";
 import { setViewOptions } from "../preferences/modules";
 import { changeSearch } from "../search/navigation";
+import { NoSuggestions } from "../suggestions/NoSuggestions";
 import { Button } from "../ui/Button";
 import { Placeholder } from "../ui/Placeholder";
 import { reopenView } from "./current";
@@ -25,6 +26,9 @@ export function EmptyList({ route: { view, search }, list: { query } }: ListProp
       </Placeholder>
     );
   }
+  if (view.kind === "for-you") return <NoSuggestions />;
+  if (view.kind === "search")
+    return <Placeholder icon={SearchX} title={empty.search} text={t().searches.empty} />;
   if (view.kind === "saved") {
     return (
       <Placeholder icon={Bookmark} title={saving.none} text={saving.noneText}>

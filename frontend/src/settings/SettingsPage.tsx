@@ -16,6 +16,7 @@ const SECTIONS = {
   devices: DeviceSettings,
   apps: lazy(async () => (await import("../apps/AppSettings")).AppSettings),
   saving: WaysIn,
+  rules: lazy(async () => (await import("../rules/RuleSettings")).RuleSettings),
   newsletters: lazy(async () => (await import("../newsletters/NewsletterSettings")).NewsletterSettings),
   notifications: lazy(
     async () => (await import("../notifications/NotificationSettings")).NotificationSettings,

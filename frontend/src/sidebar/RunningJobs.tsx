@@ -12,7 +12,10 @@ export function RunningJobs() {
           </a>
         ) : (
           <div key={job.id} class="sidebar-job">
-            <JobProgress job={job} label={t().jobs.refreshing} />
+            <JobProgress
+              job={job}
+              label={job.kind === "apply-rule" ? t().rules.applying : t().jobs.refreshing}
+            />
           </div>
         ),
       )}

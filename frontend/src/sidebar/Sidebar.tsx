@@ -7,6 +7,7 @@ import { t } from "../i18n";
 import { place } from "../lib/router";
 import { feeds, feedsByFolder, sortedFolders } from "../library/feeds";
 import { COLLECTIONS, collectionNames } from "../library/views";
+import { SavedSearches } from "../search/SavedSearches";
 import { Brand } from "../ui/Brand";
 import { IconButton } from "../ui/Button";
 import { useFeedDrop } from "./drag";
@@ -60,6 +61,7 @@ export function Sidebar() {
         </ul>
         <Subscriptions />
         <Labels />
+        <SavedSearches />
       </div>
       <RunningJobs />
       <Foot />

@@ -3,6 +3,7 @@ import { feeds, feedsByFolder, sortedFolders } from "../library/feeds";
 import { labels } from "../library/labels";
 import { collectionNames, type View } from "../library/views";
 import { optionsOf } from "../preferences/modules";
+import { savedSearches } from "../search/saved";
 
 /** Beyond this many feeds, folders start closed. */
 const FEEDS_AT_A_GLANCE = 40;
@@ -23,5 +24,6 @@ export function viewsInOrder({ withCollapsed = false } = {}): View[] {
     ]),
     ...feedsIn(null),
     ...labels.value.map(({ id }): View => ({ kind: "label", id })),
+    ...savedSearches.value.map(({ id }): View => ({ kind: "search", id })),
   ];
 }

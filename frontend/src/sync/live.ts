@@ -15,6 +15,8 @@ import { currentList } from "../list/current";
 import { refreshCopyForSaved, refreshCopySoon } from "../offline/download";
 import { checkForUpdate } from "../offline/updates";
 import { loadModules, receiveModule } from "../preferences/modules";
+import { rulesEdition } from "../rules/store";
+import { loadSavedSearches, savedSearches } from "../search/saved";
 import { drain } from "./queue";
 import { listen } from "./stream";
 
@@ -24,6 +26,7 @@ const JOB_SILENCE_MS = 2000;
 
 const reloadFeeds = coalesced(() => loadFeeds().catch(ignoreApiError), 800);
 const reloadLabels = coalesced(() => loadLabels().catch(ignoreApiError), 200);
+const reloadSearches = coalesced(() => loadSavedSearches().catch(ignoreApiError), 200);
 const reloadHighlights = coalesced(() => highlightsEdition.value++, 1000);
 const lookForArrivals = coalesced(() => currentList.peek()?.countArrivals(), 400);
 
@@ -34,10 +37,23 @@ function articlesChanged(): void {
   refreshCopySoon();
 }
 
+/** A saved search goes with the feed, folder or label that it looks in. */
+function labelsChanged(): void {
+  reloadLabels();
+  if (savedSearches.peek().some(({ label_id }) => label_id)) reloadSearches();
+}
+
 /** Brings everything up to date, when events may have been missed. */
 function catchUp(): void {
   void drain().then(() => {
-    Promise.all([loadFeeds(), loadLabels(), loadCounts(), loadModules(), loadJobs()]).catch(ignoreApiError);
+    Promise.all([
+      loadFeeds(),
+      loadLabels(),
+      loadSavedSearches(),
+      loadCounts(),
+      loadModules(),
+      loadJobs(),
+    ]).catch(ignoreApiError);
     articlesChanged();
     currentList.peek()?.reconnect();
   });
@@ -59,14 +75,19 @@ const handlers: { [Name in keyof ServerEvents]: (data: ServerEvents[Name]) => vo
     void reloadArticle(id);
     if (articleOf(id)?.is_saved) refreshCopyForSaved();
   },
-  "labels.changed": reloadLabels,
+  "labels.changed": labelsChanged,
   "articles.added"() {
     lookForArrivals();
     refreshCopySoon();
   },
   "articles.marked": ({ articles }) => receiveMarks(articles),
   "articles.changed": articlesChanged,
-  "feeds.changed": reloadFeeds,
+  "feeds.changed"() {
+    reloadFeeds();
+    reloadSearches();
+  },
+  "rules.changed": () => rulesEdition.value++,
+  "searches.changed": reloadSearches,
   "job.progress": ({ job }) => receiveJob(job),
   "module.changed": ({ module }) => receiveModule(module),
 };

@@ -50,7 +50,7 @@ export const notifications = {
     needsAddress: "Exports hold no secrets. Edit it to give it its address again.",
     feeds: "Feeds that notify",
     feedsIntro:
-      "You hear of every new article in these. To hear of only some, write a rule with the Notify action.",
+      "You hear of every new article in these. To hear of only some, write a rule that notifies you.",
     noFeeds: "You follow no feeds yet.",
     chooseFeed: "Choose a feed",
     addFeed: "Add",

@@ -54,7 +54,7 @@ export const notifications = {
       "Un export ne contient aucun secret. Modifiez cette destination pour lui rendre son adresse.",
     feeds: "Flux à notifier",
     feedsIntro:
-      "Chaque nouvel article de ces flux vous est signalé. Pour n’en retenir que certains, créez une règle avec l’action Notifier.",
+      "Chaque nouvel article de ces flux vous est signalé. Pour n’en retenir que certains, créez une règle qui vous prévient.",
     noFeeds: "Vous ne suivez encore aucun flux.",
     chooseFeed: "Choisir un flux",
     addFeed: "Ajouter",

@@ -94,6 +94,20 @@ def test_an_article_is_told_once_whatever_chooses_it(server, client, site):
     assert told(site) == [["Both"]]
 
 
+def test_rules_come_before_the_feeds_own_choice(server, client, site):
+    add_destination(client, site)
+    for word, actions in (("Loud", {"notify": True}), ("Muted", {"mark_read": True})):
+        condition = {"field": "title", "operator": "contains", "value": word}
+        rule = {"name": word, "scope": {"kind": "feeds"}, "conditions": [condition], "actions": actions}
+        client.data("/api/rules", "POST", rule)
+
+    bring(client, site, follow(client, site), "Loud", "Muted", "Plain")
+    deliver(server)
+
+    (body,) = posted(site)
+    assert [(a["title"], a["rule"]) for a in body["data"]["articles"]] == [("Plain", None), ("Loud", "Loud")]
+
+
 def test_a_phone_is_not_told_of_what_was_read_meanwhile_unless_a_rule_chose_it(server, client, site):
     add_destination(client, site, "ntfy", "/topic")
     bring(client, site, follow(client, site), "Seen")

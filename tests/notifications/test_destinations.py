@@ -23,7 +23,7 @@ def test_a_wrong_destination_is_refused_by_its_field(client, site):
         "odd-topic": ({"url": site.url("/café")}, "url"),
         "two-line-token": ({"token": "tk_a\nX: b"}, "token"),
         "webhook-with-token": ({"kind": "webhook", "token": "a"}, "token"),
-        "no-name": ({"name": ""}, "name"),
+        "long-name": ({"name": "a" * 201}, "name"),
         "typed-browser": ({"kind": "push"}, "kind"),
     }
     for name, (wrong, field) in cases.items():

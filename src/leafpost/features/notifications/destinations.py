@@ -68,7 +68,7 @@ class Destinations:
     async def add(
         self, caller: Caller, kind: TypedKind, name: str, url: str, token: str, audience: Audience
     ) -> Destination:
-        user_id, name = caller.user.id, clean_name(name)
+        user_id, name = caller.user.id, clean_name(name or kind)
         target = await self._typed_target(kind, url, token)
 
         def add(connection: Connection) -> Row:

@@ -17,8 +17,8 @@ _DESTINATION = _DESTINATIONS + "/{destination_id:int}"
 
 class NewDestination(Body):
     kind: TypedKind
-    name: str
     url: str
+    name: str = ""
     token: str = ""
     language: Language = "en"
     """Serves while the account's own is `auto`."""

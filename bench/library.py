@@ -41,7 +41,8 @@ class Prose:
 class Publishers:
     """Each call of `publish_more` adds an item to every feed."""
 
-    def __init__(self, sites: list[Site], feeds: int, items: int, seed: int) -> None:
+    def __init__(self, sites: list[Site], feeds: int, items: int, seed: int, has_tags: bool) -> None:
+        self._has_tags = has_tags
         self.prose = Prose(seed)
         self._items, self._seed, self._started = items, seed, int(time.time())
         self.urls = []
@@ -70,16 +71,20 @@ class Publishers:
             items.append(
                 f"<item><title>{self.prose.words(chance, 4, 11)}</title><link>{link}</link>"
                 f"<pubDate>{formatdate(published, usegmt=True)}</pubDate>"
-                f"<description>{escape(self.prose.body(chance))}</description></item>"
+                f"<description>{escape(self.prose.body(chance))}</description>{self._tags(chance)}</item>"
             )
         head = f"<title>Journal {number}</title><link>{site.origin}/</link>"
         return f'<rss version="2.0"><channel>{head}{"".join(items)}</channel></rss>'
 
+    def _tags(self, chance: random.Random) -> str:
+        tags = chance.sample(self.prose.vocabulary[500:1_500], chance.randrange(4)) if self._has_tags else ()
+        return "".join(f"<category>{tag}</category>" for tag in tags)
+
 
 @contextmanager
-def publishers(feeds: int, items: int, seed: int = 1):
+def publishers(feeds: int, items: int, seed: int = 1, has_tags: bool = False):
     with ExitStack() as stack:
-        yield Publishers([stack.enter_context(Site()) for _ in range(_SITES)], feeds, items, seed)
+        yield Publishers([stack.enter_context(Site()) for _ in range(_SITES)], feeds, items, seed, has_tags)
 
 
 def fill(client, published: Publishers) -> None:

@@ -14,6 +14,7 @@ import { isQueue, type View } from "../library/views";
 import { appearance } from "../preferences/modules";
 import { articleMenu } from "../saving/menu";
 import { Marked } from "../search/Marked";
+import { Why } from "../suggestions/Why";
 import { MenuButton } from "../ui/Menu";
 import { Skeleton } from "../ui/Placeholder";
 import { Swipe } from "./Swipe";
@@ -51,8 +52,9 @@ export function Row({ id, view, href, match, isOpen, isCursor, isTabStop }: Prop
         onPointerDown={(event) => event.pointerType === "mouse" && prefetch([id])}
       >
         <Meta article={article} view={view} />
-        <Text article={article} match={match} />
+        <Text article={article} match={match && "snippet" in match ? match : undefined} />
         {appearance.value.show_thumbnails && article.image_url && <Thumbnail address={article.image_url} />}
+        {match && "reason" in match && <Why reason={match.reason} />}
       </a>
       <div class="row-actions">
         <MarkButtons article={article} tabIndex={-1} />
@@ -101,7 +103,7 @@ function Meta({ article, view }: { article: Article; view: View }) {
   );
 }
 
-function Text({ article, match }: { article: Article; match?: Match }) {
+function Text({ article, match }: { article: Article; match?: Exclude<Match, { reason: unknown }> }) {
   // An untitled post's first words are its title, so the excerpt goes on from there.
   const excerpt = article.summary.slice(borrowedLength(article)).replace(/^[\s,;:]+/, "");
   return (

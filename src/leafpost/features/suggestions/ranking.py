@@ -1,22 +1,24 @@
 """From a user's favourites to the unread articles that resemble them most."""
 
 from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Container, Iterable
 from functools import cache
+from operator import attrgetter
 
 import msgspec
-from sqlalchemy import bindparam, select
+from sqlalchemy import BigInteger, bindparam, cast, func, select
 
-from leafpost.features.library.selection import resolve, total_of
+from leafpost.features.library.selection import resolve
 from leafpost.features.library.values import Selection
 from leafpost.features.search.holders import holders
 from leafpost.features.suggestions.unread import feeds_with_unread, newest_unread
-from leafpost.formats.resemblance.scoring import Candidate, Scorer, field_weights
+from leafpost.formats.resemblance.scoring import Candidate, Scorer, weigh_fields
 from leafpost.formats.resemblance.taste import Favorite, Taste, tag_key
 from leafpost.infra.db import Connection, Row, among
-from leafpost.schema.library import FAVORITE, articles, links
+from leafpost.schema.feeds import subscriptions
+from leafpost.schema.library import FAVORITE, VISIBLE, articles, links
 
-_RECENT_FAVORITES = 50
+_RECENT_FAVORITES, _SEARCHED_FAVORITES = 50, 5_000
 _CONSIDERED, _LEAST_CONSIDERED_OF_A_FEED = 5_000, 5
 _SAMPLED = 300
 _SHORTLIST, _SHORTLISTED_OF_A_FEED = 240, 20
@@ -24,19 +26,34 @@ _SHORTLIST, _SHORTLISTED_OF_A_FEED = 240, 20
 _POOL, _POOLED_OF_A_FEED = 96, 10
 
 _SHOWN = links.join(articles, articles.c.id == links.c.shown_id)
-_LATEST_MARKED_FIRST = (links.c.updated_at.desc(), links.c.id.desc())
-_FAVORITE_IDS = (
-    select(links.c.id)
+# Asking for the order of the favourites' own index is what makes SQLite walk that one.
+_NEWEST_FAVORITES = (
+    select(*links.c["id", "updated_at"])
     .where(links.c.user_id == bindparam("user_id"), FAVORITE)
-    .order_by(*_LATEST_MARKED_FIRST)
+    .order_by(links.c.sort_at.desc(), links.c.id.desc())
+    .limit(_SEARCHED_FAVORITES)
+    .subquery()
+)
+_FAVORITE_IDS = (
+    select(_NEWEST_FAVORITES.c.id)
+    .order_by(_NEWEST_FAVORITES.c.updated_at.desc(), _NEWEST_FAVORITES.c.id.desc())
     .limit(_RECENT_FAVORITES)
-    .correlate(None)
 )
 _FAVORITES = (
     select(links.c.id, *articles.c["title", "tags"], links.c.category_id)
     .select_from(_SHOWN)
     .where(links.c.id.in_(_FAVORITE_IDS))
-    .order_by(*_LATEST_MARKED_FIRST)
+    .order_by(links.c.updated_at.desc(), links.c.id.desc())
+)
+_SAMPLE = (
+    select(*articles.c["title", "summary"])
+    .select_from(_SHOWN)
+    .where(links.c.user_id == bindparam("user_id"), VISIBLE)
+    .order_by(links.c.sort_at.desc(), links.c.id.desc())
+    .limit(_SAMPLED)
+)
+_LIBRARY_SIZE = select(cast(func.sum(subscriptions.c.total), BigInteger)).where(
+    subscriptions.c.user_id == bindparam("user_id")
 )
 _TEXTS = (
     select(links.c.id, *articles.c["title", "summary", "author"])
@@ -60,15 +77,13 @@ def best_candidates(
         for row in newest_unread(connection, feeds, _CONSIDERED, _LEAST_CONSIDERED_OF_A_FEED)
         if not row.is_favorite and row.id not in left_out
     ]
-    library_size = connection.scalar(total_of(shape._replace(place="everywhere")), **parameters)
-    candidates = _candidates(connection, taste, unread, library_size)
-    scorer = Scorer(taste, candidates, now)
+    candidates = _candidates(connection, taste, _words(connection, user_id, taste), unread) if unread else []
+    scorer = Scorer(taste, candidates, len(unread), now)
 
     # The index says that a word is there. Only the shortlist is read, to see in which field.
     shortlist = {c.id: c for c in _best(candidates, scorer, _SHORTLIST, _SHORTLISTED_OF_A_FEED)}
     for row in connection.all(_TEXTS, ids=[key for key, candidate in shortlist.items() if candidate.words]):
-        candidate = shortlist[row.id]
-        candidate.words = field_weights(candidate.words, row.title, row.summary, row.author or "")
+        weigh_fields(shortlist[row.id], row.title, row.summary, row.author or "")
     return _best(shortlist.values(), scorer, _POOL, _POOLED_OF_A_FEED), scorer
 
 
@@ -84,33 +99,30 @@ def first_of(in_order: Iterable[Candidate], most: int, most_of_a_feed: int) -> l
     return taken
 
 
-def _candidates(
-    connection: Connection, taste: Taste, unread: list[Row], library_size: int
-) -> list[Candidate]:
-    ids = sorted(row.id for row in unread)
-    sample = connection.all(_TEXTS, ids=ids[:: len(ids) // _SAMPLED + 1])
-    words = taste.words_to_look_up((f"{row.title} {row.summary}" for row in sample), library_size)
-    held: dict[int, dict[str, float]] = {row.shown_id: {} for row in unread}
-    for article_id, word in holders(connection, words, list(held)):
-        held[article_id][word] = 1
+def _words(connection: Connection, user_id: int, taste: Taste) -> list[str]:
+    sample = [f"{title} {summary}" for title, summary in connection.all(_SAMPLE, user_id=user_id)]
+    return taste.words_to_look_up(sample, connection.scalar(_LIBRARY_SIZE, user_id=user_id))
 
+
+def _candidates(connection: Connection, taste: Taste, words: list[str], unread: list[Row]) -> list[Candidate]:
+    """Those that share anything at all."""
+    held: dict[int, dict[str, float]] = {}
+    for article_id, word in holders(connection, words, [row.shown_id for row in unread]):
+        held.setdefault(article_id, {})[word] = 1
     key_of = cache(tag_key)
-
-    @cache
-    def shared(tags: str) -> tuple[str, ...]:
-        return tuple(taste.tags.keys() & map(key_of, _tags(tags))) if taste.tags else ()
-
-    return [
-        Candidate(key, feed_id, category_id, listed_at, minutes, shared(tags), held[shown_id])
-        for key, feed_id, category_id, listed_at, _, _, shown_id, minutes, tags in unread
-    ]
+    candidates = []
+    for key, feed_id, category_id, listed_at, _, _, shown_id, minutes, tags in unread:
+        shared = [tag for tag in map(key_of, _tags(tags)) if tag in taste.tags] if taste.tags else []
+        if shared or shown_id in held or category_id in taste.folders:
+            words_held = held.get(shown_id, {})
+            candidates.append(Candidate(key, feed_id, category_id, listed_at, minutes, {*shared}, words_held))
+    return candidates
 
 
-def _best(candidates: Iterable[Candidate], scorer: Scorer, most: int, most_of_a_feed: int) -> list[Candidate]:
-    eligible = []
+def _best(
+    candidates: Collection[Candidate], scorer: Scorer, most: int, most_of_a_feed: int
+) -> list[Candidate]:
     for candidate in candidates:
         candidate.score = scorer.score(candidate)
-        if candidate.score:
-            eligible.append(candidate)
-    eligible.sort(key=lambda candidate: (candidate.score, candidate.listed_at, candidate.id), reverse=True)
-    return first_of(eligible, most, most_of_a_feed)
+    in_order = sorted(candidates, key=attrgetter("score", "listed_at", "id"), reverse=True)
+    return first_of(filter(attrgetter("score"), in_order), most, most_of_a_feed)

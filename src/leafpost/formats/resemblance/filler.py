@@ -6,11 +6,11 @@ _ENGLISH = """
 about after again all also am an and any are as at back be because been before being best between both but by
 can could day did didn do does doesn doing don down during each even ever every few first for from get gets
 go goes going good got had has have he her here him his how if in into is isn it its just last let like ll
-made make makes many may me more most much must my need new next no not now of off on once one only or other
-our out over own part re really same say says see she should so some still such take than that the their them
-then there these they thing things this those three through time to too two under until up us use using ve
-very via vs want was way we week well were what when where which while who why will with without won would
-year years yet you your http https www com
+least less made make makes many may me more most much must my need new next no not now of off on once one only
+or other our out over own part re really same say says see she should so some still such take than that the
+their them then there these they thing things this those three through time to too two under until up us use
+using ve very via vs want was way we week well were what when where which while who why will with without won
+would year years yet you your http https www com
 """
 _FRENCH = """
 à ai après au aussi aux avant avec avoir bien ça ce ces cet cette chez comme comment contre dans de depuis des

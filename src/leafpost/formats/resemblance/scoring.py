@@ -1,7 +1,7 @@
 """Points for what an article shares with a taste. Rarity is measured among the user's own unread articles."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from math import log
 from typing import Literal
 
@@ -21,13 +21,15 @@ _LENGTH_EFFECT = 0.4
 _WORDS_NAMED = 3
 
 
-class Candidate(Struct):
+class Candidate(Struct, gc=False):
+    """An article that shares a word, a tag or a folder with a favourite."""
+
     id: int
     feed_id: int
     category_id: int | None
     listed_at: int
     reading_minutes: float
-    tags: tuple[str, ...]
+    tags: set[str]
     """The keys of those that it shares."""
     words: dict[str, float]
     """The shared words, each with the weight of the field in which it stands."""
@@ -48,12 +50,13 @@ class Reason(Struct):
 
 
 class Scorer:
-    def __init__(self, taste: Taste, candidates: list[Candidate], now: int) -> None:
+    def __init__(self, taste: Taste, candidates: list[Candidate], considered: int, now: int) -> None:
+        """`considered` is the number of articles among which the candidates were found."""
         self._taste = taste
         self._now = now
 
         def rarity(holders: int) -> float:
-            return log(1 + len(candidates) / holders)
+            return log(1 + considered / holders)
 
         words = Counter(word for candidate in candidates for word in candidate.words)
         tags = Counter(tag for candidate in candidates for tag in candidate.tags)
@@ -101,14 +104,17 @@ class Scorer:
         return {word: self._words[word] * weight / damping for word, weight in candidate.words.items()}
 
 
-def field_weights(words: Iterable[str], title: str, summary: str, author: str) -> dict[str, float]:
-    """For words that the article is known to hold. Those in none of these fields are in its content."""
+def weigh_fields(candidate: Candidate, title: str, summary: str, author: str) -> None:
+    """Its words that are in none of these fields are in its content."""
     in_title, in_summary, in_author = (f" {index_words(text)} " for text in (title, summary, author))
+    places = {word: (f" {word} " in in_title) + (f" {word} " in in_summary) for word in candidate.words}
+    # A few words strewn over a long text are no likeness.
+    if not any(places.values()) and len(places) < candidate.reading_minutes / _USUAL_MINUTES:
+        places = {}
 
     def weight(word: str) -> float:
-        places = (word in in_title) + (word in in_summary)
-        if places:
-            return 1 + _REPEAT_BONUS * (places - 1)
-        return _AUTHOR_WEIGHT if word in in_author else 1
+        if places[word]:
+            return 1 + _REPEAT_BONUS * (places[word] - 1)
+        return _AUTHOR_WEIGHT if f" {word} " in in_author else 1
 
-    return {word: weight(f" {word} ") for word in words}
+    candidate.words = {word: weight(word) for word in places}

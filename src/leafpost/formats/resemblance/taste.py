@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from math import exp, log, sqrt
 
 from msgspec import Struct
@@ -14,7 +14,8 @@ from leafpost.formats.search.words import fold, index_words
 _HALF_LIFE = 25
 _MOST_WORDS = 120
 _MOST_TAGS_OF_ONE = 12
-_USUAL_ARTICLE_WORDS = 400
+# How many times longer an article usually is than its title and summary.
+_WHOLE_TO_OPENING = 7
 # Looking a word up costs a step for each article that holds it.
 _MOST_INDEX_STEPS = 80_000
 # What blog engines put on a post that has no tag.
@@ -59,13 +60,12 @@ class Taste:
                 liking.favorites.append(favorite)
                 liking.weight += 0.5 ** (place / _HALF_LIFE)
 
-    def words_to_look_up(self, sample: Iterable[str], library_size: int) -> list[str]:
-        """The most telling ones that can be afforded. `sample` is text from the library, to show rarity."""
-        sampled = index_words(" ".join(sample)).split()
-        counts = Counter(sampled)
+    def words_to_look_up(self, sample: Sequence[str], library_size: int) -> list[str]:
+        """The most telling ones that can be afforded. `sample` is some articles' titles and summaries."""
+        counts = Counter(index_words(" ".join(sample)).split())
         # The share of articles that are expected to hold each.
         shares = {
-            word: 1 - exp(-_USUAL_ARTICLE_WORDS * (counts[word] + 0.5) / (len(sampled) + 1))
+            word: 1 - exp(-_WHOLE_TO_OPENING * (counts[word] + 0.5) / (len(sample) + 1))
             for word in self.words
         }
         chosen: list[str] = []

@@ -74,6 +74,7 @@ def settings_routes(features: Features) -> Routes:
     @patch("/api/settings/profile")
     async def change_profile(request: Request, data: JSONBody[ProfileChange]) -> Data[Profile]:
         account = await users.set_profile(request.user_id, data.email, data.recommendation_email_frequency)
+        await features.digest_scheduling.review(request.user_id)
         user = User(account.id, account.username, account.email, account.is_admin)
         return Data(Profile(user, account.digest_frequency))
 

@@ -136,6 +136,7 @@ def test_managing(device, account, site, audit):
         "/settings/account": "New password",
         "/settings/devices": "This device",
         "/settings/saving": "Browser extension",
+        "/settings/newsletters": "Add a mailbox",
         "/settings/notifications": "Choose a feed",
         "/settings/transfer": "Past imports",
         "/add": "Import from another app",

@@ -42,7 +42,7 @@ class Seen:
 class Site:
     """`site["/feed"] = ...` takes text, bytes, a Reply, or a function from the request to one of those."""
 
-    def __init__(self, host=None):
+    def __init__(self, host=None, tls=None):
         self._pages = {}
         self.seen = []
         site = self
@@ -78,7 +78,9 @@ class Site:
                 """A reader may hang up."""
 
         self._server = Server((host or next(_hosts), 0), Handler)
-        self.origin = "http://{}:{}".format(*self._server.server_address)
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.origin = "{}://{}:{}".format("https" if tls else "http", *self._server.server_address)
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
 
     def __setitem__(self, path, page):

@@ -1,6 +1,8 @@
 """Feeds that are never fetched: Leafpost itself puts the items in them, for one user."""
 
-from sqlalchemy import bindparam, exists, insert, update
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, exists, insert, select, update
 
 from leafpost.domain.clock import Clock
 from leafpost.domain.events import FeedsChanged
@@ -16,8 +18,8 @@ from leafpost.schema.feeds import feeds, subscriptions
 from leafpost.schema.library import links
 
 LOCAL_SCHEME = "leafpost:"
-# What someone who resumes a paused one is given.
-_CURRENT_ITEMS = 200
+# How many wait for someone who has paused the feed.
+_WAITING_ITEMS = 1_000
 
 _CREATE = upsert(
     lambda insert: (
@@ -38,6 +40,20 @@ _REVIVE_SWEPT = (
     )
     .values(removed_at=None, category_id=None, is_active=True)
 )
+_LINK = select(links.c.id).where(links.c.article_id == bindparam("article_id"))
+
+
+class Posted(NamedTuple):
+    article_id: int
+    link_id: int | None
+    """None while the feed is paused."""
+
+
+def is_left(connection: Connection, user_id: int, url: str, now: int) -> bool:
+    """Whether the user does not follow the feed, and Undo can no longer change that."""
+    feed = connection.first(BY_KEY, key=address_key(url, user_id))
+    old = feed and connection.first(OF_USER_AND_FEED, user_id=user_id, feed_id=feed.id)
+    return not old or (old.removed_at is not None and old.removed_at <= now - UNDO_WINDOW)
 
 
 def ensure_local_feed(connection: Connection, user_id: int, url: str, title: str, now: int) -> Row:
@@ -53,8 +69,14 @@ class LocalFeeds:
         self._clock = clock
 
     def post(
-        self, connection: Connection, user_id: int, name: str, title: str, article: PreparedArticle
-    ) -> None:
+        self,
+        connection: Connection,
+        user_id: int,
+        name: str,
+        title: str,
+        article: PreparedArticle,
+        is_backlog: bool = False,
+    ) -> Posted:
         """The first item makes the feed and subscribes its user. `name` tells it from their others."""
         now = self._clock()
         feed_id = ensure_local_feed(connection, user_id, LOCAL_SCHEME + name, title, now).id
@@ -63,9 +85,15 @@ class LocalFeeds:
         if self._subscribe(connection, user_id, feed_id, now):
             self._publisher.publish(connection, user_id, FeedsChanged())
         ids = insert_articles(connection, feed_id, [article])
-        latest = [*load_current_items(connection, feed_id).values(), *ids][-_CURRENT_ITEMS:]
-        store_current_items(connection, feed_id, {key: key for key in latest})
-        self._delivery.deliver(connection, feed_id, ids)
+        only = (
+            connection.all(OF_USER_AND_FEED, user_id=user_id, feed_id=feed_id)[0].id if is_backlog else None
+        )
+        self._delivery.deliver(connection, feed_id, ids, only)
+        link_id = connection.scalar(_LINK, article_id=ids[0])
+        # No new subscriber will ever want the others, so they go when their links are purged.
+        waiting = [] if link_id else [*load_current_items(connection, feed_id).values(), *ids]
+        store_current_items(connection, feed_id, {key: key for key in waiting[-_WAITING_ITEMS:]})
+        return Posted(ids[0], link_id)
 
     def _subscribe(self, connection: Connection, user_id: int, feed_id: int, now: int) -> bool:
         """There is no address to subscribe to, so one who left it comes back once Undo has run out."""

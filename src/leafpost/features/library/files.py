@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from sqlalchemy import bindparam, delete, select
 
 from leafpost.formats.articles import key_of
+from leafpost.formats.mail.model import INLINE_IMAGES
 from leafpost.infra.db import Connection, among, bound, upsert
 from leafpost.infra.media import File, load_file
 from leafpost.schema.library import link_files
@@ -20,7 +21,10 @@ _ATTACH = upsert(
     )
 )
 _DETACH_OTHERS = delete(link_files).where(
-    link_files.c.link_id == bindparam("link_id"), ~among(link_files.c.url_key, "keys")
+    link_files.c.link_id == bindparam("link_id"),
+    ~among(link_files.c.url_key, "keys"),
+    # What came inside a message cannot be fetched again.
+    ~link_files.c.url.like(INLINE_IMAGES + "%"),
 )
 
 

@@ -6,6 +6,7 @@ from leafpost.domain.errors import NotFoundError, RemoteError
 from leafpost.domain.limits import IMAGE_BYTES
 from leafpost.features.library.files import kept_file
 from leafpost.formats.images import image_type
+from leafpost.formats.mail.model import INLINE_IMAGES
 from leafpost.infra.crypto import Signer
 from leafpost.infra.db import Database
 from leafpost.infra.fetch import Fetcher, FetchError
@@ -36,12 +37,14 @@ class ImageProxy:
             raise ImageNotFoundError
 
     async def get(self, user_id: int, url: str | None) -> File:
-        """The copy that is kept with one of the user's saved pages, or else the publisher's."""
+        """The copy that is kept with a saved page or a newsletter of the user's, or else the publisher's."""
         if url is None:
             raise ImageNotFoundError
         return await self._db.scan(kept_file, user_id, url) or await self.fetch(url)
 
     async def fetch(self, url: str) -> File:
+        if url.startswith(INLINE_IMAGES):
+            raise ImageNotFoundError
         try:
             answer = await self._fetcher.get(url, limit=IMAGE_BYTES, accept=ACCEPT_IMAGES)
         except FetchError as error:

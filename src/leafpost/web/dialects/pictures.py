@@ -9,6 +9,7 @@ from leafpost.domain.errors import LeafpostError
 from leafpost.features.catalogue import Features
 from leafpost.features.library.images import ImageProxy
 from leafpost.formats.html.stored import with_images
+from leafpost.formats.mail.model import INLINE_IMAGES
 from leafpost.web.api.images import FOR_A_MONTH, image_response
 from leafpost.web.dialect import Dialect, Routes
 from leafpost.web.errors import headers_of, status_of
@@ -31,14 +32,19 @@ class Pictures(Dialect):
         return f"{visit.origin}{_ICON}?{self._images.signed_query(digest, 'icon')}" if digest else ""
 
     def image_url(self, visit: Visit, url: str) -> str:
-        """The publisher's own address, unless the operator has asked for the proxy."""
-        if not self._are_proxied or not url.startswith("http"):
+        """The publisher's own address, if it has one, unless the operator has asked for the proxy."""
+        if not self._serves(url):
             return url
         user_id = visit.signed_in().user.id
         return f"{visit.origin}{_IMAGE}?user={user_id}&{self._images.signed_query(url, f'user {user_id}')}"
 
     def content(self, visit: Visit, html: str) -> str:
-        return with_images(html, lambda url: self.image_url(visit, url)) if self._are_proxied else html
+        if self._are_proxied or INLINE_IMAGES in html:
+            return with_images(html, lambda url: self.image_url(visit, url))
+        return html
+
+    def _serves(self, url: str) -> bool:
+        return url.startswith("http" if self._are_proxied else INLINE_IMAGES)
 
     def routes(self) -> Routes:
         @get(_ICON, include_in_schema=False)
@@ -52,7 +58,7 @@ class Pictures(Dialect):
         async def get_public_image(
             user: FromQuery[int] = 0, url: FromQuery[str] = "", signature: FromQuery[str] = ""
         ) -> Response[bytes]:
-            self._images.check_signature(url, signature if self._are_proxied else "", f"user {user}")
+            self._images.check_signature(url, signature if self._serves(url) else "", f"user {user}")
             return image_response(await self._images.get(user, url), FOR_A_MONTH)
 
         return [get_public_icon, get_public_image]

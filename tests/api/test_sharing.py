@@ -9,12 +9,16 @@ from tests.support.sharing import publish, share_path, shared_titles
 from tests.support.site import item
 
 
-@pytest.fixture
-def share(client, site):
+def share_two(client, site):
     client.subscribe(site.publish("One", "Two", "Unlabelled"), full_text="never")
     client.mark("One", labels=["Tea"])
     client.mark("Two", labels=["Tea", "Other"])
     return publish(client)
+
+
+@pytest.fixture
+def share(client, site):
+    return share_two(client, site)
 
 
 @pytest.fixture
@@ -84,7 +88,10 @@ def test_highlights_and_notes_show_only_if_chosen(client, share, visitor):
             assert [word for word in ("QUOTED", "BEFORE", "NOTED", "OVERALL") if word in text] == expected
 
 
-def test_the_feed_changes_only_with_what_it_shows(server, client, share, visitor):
+def test_the_feed_changes_only_with_what_it_shows(start_server, site):
+    server = start_server()
+    client, visitor = server.sign_in(), server.stranger()
+    share = share_two(client, site)
     known = {"If-None-Match": visitor.head(share["feed_url"]).headers["etag"]}
     server.skip(2)
     client.mark("One", is_read=True, is_favorite=True)

@@ -61,6 +61,10 @@ feeds = Table(
     optional_string("error"),
     optional_string("error_code"),
     optional_string("warning"),
+    # The WebSub hub that it names, and whether that has agreed to push to us.
+    optional_string("hub_url"),
+    optional_string("topic_url"),
+    flag("is_pushed"),
     *lease(),
     number("created_at"),
     sqlite_autoincrement=True,

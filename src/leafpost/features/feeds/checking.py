@@ -13,6 +13,7 @@ from leafpost.features.feeds.ingest import Ingest
 from leafpost.features.feeds.moves import Moves
 from leafpost.features.feeds.sources import Sources
 from leafpost.formats.articles import key_of
+from leafpost.formats.feeds.hubs import header_links
 from leafpost.formats.feeds.model import InvalidFeedError
 from leafpost.infra.crypto import SealedValueError
 from leafpost.infra.db import Row
@@ -94,15 +95,19 @@ class Checker:
         )
 
     async def _take_in(self, feed: Row, answer: Answer) -> Checked:
-        if answer.status != 304 and (document_hash := _hash_of(answer)) != feed.document_hash:
+        # Neither the old address's hub nor what that has pushed may pass for the new address's word.
+        known_hash = None if answer.permanent_url and feed.hub_url else feed.document_hash
+        if answer.status != 304 and (document_hash := _hash_of(answer)) != known_hash:
             return Checked(feed.id, await self._ingest.store(feed, answer, document_hash))
         self._health.store_soon(self._health.success(feed, answer))
         return Checked(feed.id, is_unchanged=True)
 
 
 def _hash_of(answer: Answer) -> int:
-    """The same bytes read differently once a wrong encoding label has been mended."""
-    return key_of(answer.body) ^ key_of((answer.content_type or "").encode())
+    """The same bytes read differently once a wrong encoding label has been mended, or a hub named."""
+    hub = header_links(answer.links, answer.url)
+    label = (answer.content_type or "") + (f"{hub.hub_url} {hub.topic_url}" if hub.hub_url else "")
+    return key_of(answer.body) ^ key_of(label.encode())
 
 
 def _as_feed_error(error: LeafpostError) -> LeafpostError:

@@ -1,6 +1,7 @@
 """Storing a feed's new document: articles, links, index, counters and validators together."""
 
 import math
+from collections.abc import Callable
 
 from msgspec import Struct
 from sqlalchemy import select, update
@@ -12,6 +13,7 @@ from leafpost.features.feeds.sources import THIS_FEED, Sources, load_current_ite
 from leafpost.features.library.articles import insert_articles, lookalikes, update_articles
 from leafpost.features.library.delivery import Delivery
 from leafpost.formats.articles import PreparedArticle
+from leafpost.formats.feeds.hubs import chosen_links, header_links
 from leafpost.formats.feeds.identity import match_items
 from leafpost.formats.feeds.prepare import PreparedFeed, prepare_feed
 from leafpost.infra.db import Connection, Database, Row, bound
@@ -28,7 +30,7 @@ _DESCRIBE = (
     update(feeds)
     .where(THIS_FEED)
     .values(bound("title", "site_url", "icon_url", "refresh_hint", "document_hash", "warning"))
-    .values(bound("mean_gap", "newest_item_at", "posts_per_week", "has_stubs"))
+    .values(bound("mean_gap", "newest_item_at", "posts_per_week", "has_stubs", "hub_url", "topic_url"))
 )
 
 
@@ -58,25 +60,53 @@ class Ingest:
         document = await self._pool.run(
             prepare_feed, answer.body, answer.url, answer.content_type, frozenset(known)
         )
+
+        def finish(connection: Connection, listed: dict[int, int]) -> None:
+            store_current_items(connection, feed.id, listed)
+            self._describe(connection, feed, answer, document, document_hash)
+
+        return await self._take_in(feed.id, document, known, finish)
+
+    async def add(self, feed: Row, body: bytes, content_type: str | None) -> None:
+        """For a document that may hold only the new items. All else about the leased feed stays as it is."""
+        known = await self._db.read(load_current_items, feed.id)
+        document = await self._pool.run(prepare_feed, body, feed.url, content_type, frozenset(known))
+        for item in document.items:
+            item.has_own_link = False  # The items that were left out may share it.
+
+        def finish(connection: Connection, listed: dict[int, int]) -> None:
+            replaced = set(listed.values())
+            others = {fingerprint: key for fingerprint, key in known.items() if key not in replaced}
+            store_current_items(connection, feed.id, others | listed)
+
+        await self._take_in(feed.id, document, known, finish)
+
+    async def _take_in(
+        self,
+        feed_id: int,
+        document: PreparedFeed,
+        known: dict[int, int],
+        finish: Callable[[Connection, dict[int, int]], None],
+    ) -> int:
+        """`finish` joins the last transaction, and gets the document's article ids by fingerprint."""
         current = {
             item.fingerprint: known[item.fingerprint] for item in document.items if item.article is None
         }
         look = self._db.read if len(document.items) - len(current) <= _ITEMS_AT_ONCE else self._db.scan
-        changes = await look(_changes, feed.id, document, set(current.values()), self._clock())
+        changes = await look(_changes, feed_id, document, set(current.values()), self._clock())
 
         starts = range(0, len(changes), _ITEMS_AT_ONCE)
         *earlier, last = [changes[start : start + _ITEMS_AT_ONCE] for start in starts] or [[]]
         stored: list[int] = []
         for part in earlier:
-            stored += await self._db.write_bulk(self._store_items, feed.id, part, stored)
+            stored += await self._db.write_bulk(self._store_items, feed_id, part, stored)
 
-        def finish(connection: Connection) -> None:
-            ids = stored + self._store_items(connection, feed.id, last, stored)
+        def store_last(connection: Connection) -> None:
+            ids = stored + self._store_items(connection, feed_id, last, stored)
             changed = {change.fingerprint: key for change, key in zip(changes, ids, strict=True)}
-            store_current_items(connection, feed.id, current | changed)
-            self._describe(connection, feed, answer, document, document_hash)
+            finish(connection, current | changed)
 
-        await self._db.write_bulk(finish)
+        await self._db.write_bulk(store_last)
         return sum(change.article_id is None for change in changes)
 
     def _store_items(
@@ -98,6 +128,7 @@ class Ingest:
     ) -> None:
         dates = [item.published_at for item in document.items if item.published_at is not None]
         rhythm = rhythm_of(dates, self._clock())
+        hub = chosen_links(header_links(answer.links, answer.url), document.hub, answer.url)
         connection.run(
             _DESCRIBE,
             feed_id=feed.id,
@@ -111,9 +142,12 @@ class Ingest:
             mean_gap=rhythm.mean_gap,
             newest_item_at=rhythm.newest_item_at,
             posts_per_week=rhythm.posts_per_week,
+            hub_url=hub.hub_url,
+            topic_url=hub.topic_url,
         )
         report = self._health.success(feed, answer, rhythm, document.refresh_seconds)
         report["is_news"] |= document.title not in ("", feed.title)
+        report["is_news"] |= (hub.hub_url, hub.topic_url) != (feed.hub_url, feed.topic_url)
         self._health.store(connection, report)
 
 

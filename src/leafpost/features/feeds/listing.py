@@ -8,6 +8,7 @@ from sqlalchemy import bindparam, func, select
 
 from leafpost.domain.clock import moment, optional_moment
 from leafpost.domain.names import sort_key
+from leafpost.features.feeds.pushed import next_check_at
 from leafpost.features.library.loading import FEED_NAME, FEED_TITLE
 from leafpost.features.library.selection import check_category
 from leafpost.features.library.values import CategoryRef, FeedNotFoundError
@@ -45,6 +46,8 @@ class Subscription(Struct):
     error_count: int
     warning: str | None
     """Something wrong with a feed that could be read all the same."""
+    is_pushed: bool
+    """A WebSub hub sends its new items at once, so it is checked only daily."""
 
 
 class FeedStatistics(Struct):
@@ -64,6 +67,7 @@ _ALL = (
         categories.c.name.label("category_name"),
         *feeds.c["url", "site_url", "icon_hash", "owner_id", "is_local", "posts_per_week", "warning"],
         *feeds.c["checked_at", "succeeded_at", "next_check_at", "error", "error_code", "error_count"],
+        feeds.c.is_pushed,
     )
     .select_from(subscriptions.join(feeds).outerjoin(categories))
     .where(IS_OWN)
@@ -136,9 +140,10 @@ def _subscription(row: Row) -> Subscription:
         moment(row.created_at),
         optional_moment(row.checked_at),
         optional_moment(row.succeeded_at),
-        moment(row.next_check_at) if row.is_active and row.next_check_at else None,
+        moment(next_check_at(row)) if row.is_active and row.next_check_at else None,
         row.error,
         row.error_code,
         row.error_count,
         row.warning,
+        bool(row.is_pushed and row.is_active),
     )

@@ -105,6 +105,9 @@ class Refreshing:
                 self._polled_hosts[host] = len(of_host)
                 self._polling.start(self._poll(host, of_host, on_progress))
 
+    async def wait(self) -> None:
+        await self._polling.wait()
+
     async def close(self) -> None:
         await self._polling.close()
 

@@ -13,6 +13,7 @@ from sqlalchemy import bindparam, exists, func, select, update
 from leafpost.domain.clock import Clock
 from leafpost.domain.errors import InvalidFieldError
 from leafpost.domain.protocols import Packer
+from leafpost.features.feeds.pushed import CAN_WAIT
 from leafpost.formats.urls import InvalidAddressError, feed_address, split_credentials
 from leafpost.infra.db import Connection, Database, Row, among, bound, upsert
 from leafpost.infra.fetch import Credentials
@@ -117,6 +118,7 @@ class Sources:
             .where(
                 feeds.c.next_check_at <= bindparam("now"),
                 ~feeds.c.is_local,
+                ~CAN_WAIT,
                 IS_FOLLOWED,
                 ~among(feeds.c.host, "but_hosts"),
             )

@@ -6,6 +6,7 @@ from typing import Any
 from leafpost.domain.limits import MARKUP_DEPTH
 from leafpost.formats.dates import parse_date
 from leafpost.formats.feeds import markup, values
+from leafpost.formats.feeds.hubs import hub_links
 from leafpost.formats.feeds.model import Enclosure, Feed, InvalidFeedError, Item
 from leafpost.formats.text import without_controls
 from leafpost.formats.urls import resolve
@@ -20,6 +21,8 @@ def read_json_feed(text: str, url: str | None) -> Feed:
         raise InvalidFeedError("This is not a feed: it is JSON, but not JSON Feed.")
     site_url = resolve(_text(feed, "home_page_url"), url)
     base, author, language = url or site_url, _author(feed), values.language(_text(feed, "language"))
+    hubs = [hub for hub in _objects(feed, "hubs") if _text(hub, "type").lower() in ("websub", "pubsubhubbub")]
+    links = [("self", _text(feed, "feed_url")), *(("hub", _text(hub, "url")) for hub in hubs)]
     return Feed(
         kind="json",
         title=values.title(markup.decode_references(_text(feed, "title"))),
@@ -28,6 +31,7 @@ def read_json_feed(text: str, url: str | None) -> Feed:
         icon_url=resolve(_text(feed, "favicon", "icon"), base),
         language=language,
         items=[_item(item, base, author, language) for item in _objects(feed, "items")],
+        hub=hub_links(links, url),
     )
 
 

@@ -40,6 +40,12 @@ class Item(Struct, frozen=True):
     language: str | None = None
 
 
+class HubLinks(Struct, frozen=True):
+    hub_url: str | None = None
+    topic_url: str | None = None
+    """The address that the hub knows the feed by."""
+
+
 class Feed(Struct, frozen=True):
     kind: Literal["rss", "atom", "json"]
     title: str = ""
@@ -53,3 +59,4 @@ class Feed(Struct, frozen=True):
     """In the document's order, repeats included."""
     warning: str | None = None
     """A fault that did not stop the reading, in plain words."""
+    hub: HubLinks = HubLinks()

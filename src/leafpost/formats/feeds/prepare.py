@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct, structs
 
 from leafpost.formats.articles import PreparedArticle, key_of, prepare_article
-from leafpost.formats.feeds.model import Feed, Item
+from leafpost.formats.feeds.model import Feed, HubLinks, Item
 from leafpost.formats.html.stored import excerpt, text_of
 from leafpost.formats.urls import guid_identity, link_identity
 
@@ -36,6 +36,7 @@ class PreparedFeed(Struct):
     warning: str | None
     has_stubs: bool
     """Most items only point to their page."""
+    hub: HubLinks
 
 
 def prepare_feed(data: bytes, url: str, content_type: str | None, known: frozenset[int]) -> PreparedFeed:
@@ -65,7 +66,14 @@ def prepare_feed(data: bytes, url: str, content_type: str | None, known: frozens
         )
     has_stubs = sum(map(_is_stub, distinct.values())) > _STUB_SHARE * len(distinct)
     return PreparedFeed(
-        feed.title, feed.site_url, feed.icon_url, feed.refresh_seconds, items, feed.warning, has_stubs
+        feed.title,
+        feed.site_url,
+        feed.icon_url,
+        feed.refresh_seconds,
+        items,
+        feed.warning,
+        has_stubs,
+        feed.hub,
     )
 
 

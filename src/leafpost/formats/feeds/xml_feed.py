@@ -3,6 +3,7 @@
 from leafpost.formats.feeds import values
 from leafpost.formats.feeds.constructs import as_text
 from leafpost.formats.feeds.elements import XML_BASE, XML_LANG, Children, Names, base_of, text_in
+from leafpost.formats.feeds.hubs import hub_links
 from leafpost.formats.feeds.model import Feed, InvalidFeedError
 from leafpost.formats.feeds.xml_item import Inherited, author_of, page_link, read_item, title_of
 from leafpost.formats.urls import resolve
@@ -40,6 +41,8 @@ def read_xml_feed(text: str, url: str | None) -> Feed:
     base = base_of(root, url) if container is root else base_of(container, base_of(root, url))
     has_xml_base = any(holder.element.get(XML_BASE) for holder in holders)
     site_url = page_link(channel, base)
+    links = channel.all("atom:link", "link")
+    hub = hub_links(((attribute(link, "rel"), attribute(link, "href")) for link in links), base)
     if not is_atom and not has_xml_base:
         base = site_url or base  # RSS has no rule, and its feeds are often served from another host.
     declared = channel.text("language", "dc:language") or container.get(XML_LANG) or root.get(XML_LANG, "")
@@ -58,6 +61,7 @@ def read_xml_feed(text: str, url: str | None) -> Feed:
         language=inherited.language,
         refresh_seconds=_refresh_seconds(channel),
         items=[read_item(Children(item, names), inherited) for item in _items(root, names)],
+        hub=hub,
     )
 
 

@@ -1,0 +1,1 @@
+"""WebSub: a feed's hub sends its new items as they are published."""

@@ -1,0 +1,40 @@
+"""What the parts of WebSub share: when a subscription stands, and its secrets."""
+
+import msgspec
+from msgspec import Struct
+from sqlalchemy import and_, bindparam
+
+from leafpost.domain.protocols import Packer
+from leafpost.infra.db import Row
+from leafpost.schema.feeds import feeds
+from leafpost.schema.websub import hub_subscriptions
+
+CALLBACK_PATH = "/websub"
+
+THIS_SUBSCRIPTION = hub_subscriptions.c.id == bindparam("subscription_id")
+# A feed that has moved without being read at its new address has no hash, and its hub is the old one's word.
+HAS_HUB = and_(feeds.c.hub_url.is_not(None), feeds.c.owner_id.is_(None), feeds.c.document_hash.is_not(None))
+# Only the hub that a feed names today may write into it.
+IS_NAMED = and_(
+    feeds.c.id == hub_subscriptions.c.feed_id,
+    feeds.c.hub_url == hub_subscriptions.c.hub_url,
+    feeds.c.topic_url == hub_subscriptions.c.topic_url,
+    HAS_HUB,
+)
+
+
+class Secrets(Struct, frozen=True):
+    token: str
+    """Ends the callback's address."""
+    signing_key: str
+
+    def sealed(self, packer: Packer, subscription_id: int) -> bytes:
+        return packer.pack(msgspec.json.encode(self), _context(subscription_id))
+
+
+def secrets_of(packer: Packer, subscription: Row) -> Secrets:
+    return msgspec.json.decode(packer.unpack(subscription.secrets, _context(subscription.id)), type=Secrets)
+
+
+def _context(subscription_id: int) -> str:
+    return f"hub_subscriptions/{subscription_id}/secrets"

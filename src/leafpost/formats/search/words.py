@@ -28,13 +28,18 @@ _MOST_REPLACEMENTS = 40
 
 def index_words(text: str) -> str:
     """Folded tokens joined by single spaces. Unspaced scripts give each pair and the last character."""
-    folded, others = _fold(text)
-    if others and UNSPACED_RUN.search(others.translate(FOLDINGS)):
-        folded = UNSPACED_RUN.sub(_pairs, folded.decode()).encode()
-    folded = _SPACES.sub(b" ", folded)
+    folded = _SPACES.sub(b" ", loose_words(text))
     if _LONG_WORD in folded.translate(_WORDS_AS_X):
         return _TAIL_OF_LONG_WORD.sub(r"\1", f" {folded.decode()}").strip(" ")
     return folded.strip(b" ").decode()
+
+
+def loose_words(text: str) -> bytes:
+    """The same tokens in UTF-8, of any length and with any number of spaces between."""
+    folded, others = _fold(text)
+    if others and UNSPACED_RUN.search(others.translate(FOLDINGS)):
+        return UNSPACED_RUN.sub(_pairs, folded.decode()).encode()
+    return folded
 
 
 def fold(text: str) -> str:

@@ -14,7 +14,7 @@ import { applyRule, storeRule } from "./changes";
 import { Preview, usePreview } from "./Preview";
 import { ScopeSelect } from "./ScopeSelect";
 import type { Condition, Rule, Scope } from "./types";
-import { describeConditions, MARKS, scopeName } from "./wording";
+import { MARKS, scopeName } from "./wording";
 
 const MOST_CONDITIONS = 20;
 const LONGEST_SUGGESTED_NAME = 60;
@@ -49,9 +49,8 @@ export function RuleEditor({ rule, scope: given }: RuleEditorProps) {
   const outcome = usePreview(canPreview ? { scope, match, conditions } : undefined);
   const problems = outcome?.error instanceof ApiError ? outcome.error.fields : {};
   const canSave = scope.kind !== "saved";
-  const suggestedName = suggestName(
-    conditions.length > 0 ? describeConditions({ conditions, match }) : scopeName(scope),
-  );
+  const sought = filled.find(({ operator, is_negated }) => operator === "contains" && !is_negated)?.value;
+  const suggestedName = suggestName(actions.label || sought || scopeName(scope));
 
   async function save(values: Values): Promise<void> {
     const chosen = { ...actions, save: canSave && !!actions.save };

@@ -81,7 +81,7 @@ function RuleEntry({ rule }: { rule: Rule }) {
           {rule.name}
         </button>
         <p class="hint rule-summary">
-          {[scopeName(rule.scope), describeConditions(rule)].filter(Boolean).join(" · ")}
+          {scopeName(rule.scope) ?? words.gone} · {describeConditions(rule)}
         </p>
         <p class="rule-actions">
           {describeActions(rule).map((action) => (

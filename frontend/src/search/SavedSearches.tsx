@@ -1,3 +1,4 @@
+import "./search.css";
 import { Ellipsis, Search } from "lucide-preact";
 import { t } from "../i18n";
 import { openRowMenu } from "../sidebar/drag";
@@ -10,7 +11,7 @@ import { savedSearches } from "./saved";
 export function SavedSearches() {
   if (savedSearches.value.length === 0) return null;
   return (
-    <div class="sidebar-labels">
+    <div class="sidebar-labels saved-searches">
       <div class="sidebar-heading">
         <h2 class="eyebrow">{t().searches.title}</h2>
       </div>

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from leafpost.domain.errors import InvalidError, InvalidFieldError
-from leafpost.domain.limits import CONDITION_CHARACTERS, RULE_CONDITIONS
+from leafpost.domain.limits import CONDITION_CHARACTERS, RULE_CONDITIONS, USER_PATTERN_STEPS
 from leafpost.formats.rules.model import Condition
 from leafpost.formats.rules.patterns import literally, steps_of
 from leafpost.formats.search.query import term_of
+from leafpost.formats.search.words import LONGEST_WORD
 
 _LONGEST_MINUTES = 10_000
 _COMMAS = re.compile("[,，、،\n]")
@@ -20,7 +21,7 @@ _ENDS_IN_SIGN = re.compile(r"\w[+#]+$")
 class Reading(NamedTuple):
     field: str
     is_folded: bool
-    """As the search index holds it: plain words, with a space on either side of each."""
+    """As it is searched: plain words, with spaces on either side of each."""
 
 
 def patterns_of(condition: Condition) -> list[tuple[Reading, str]]:
@@ -51,6 +52,10 @@ def check_conditions(conditions: Sequence[Condition]) -> int:
             steps += _checked(condition)
         except InvalidError as error:
             raise type(error)(error.message, fields={f"conditions[{number}].value": error.message}) from error
+        if steps > USER_PATTERN_STEPS:
+            raise InvalidFieldError(
+                "conditions", "Together, these conditions are too complex to match quickly."
+            )
     return steps
 
 
@@ -76,5 +81,5 @@ def _words(phrase: str) -> tuple[bool, str]:
         starts_word = phrase[0].isascii() and phrase[0].isalnum()
         return False, r"\b" * starts_word + literally(phrase)
     # A folded word holds only letters, marks and digits, and is in lower case already.
-    may_go_on = term.is_prefix or phrase.endswith("*")
-    return True, f"(?-i: {' '.join(term.words)}{'' if may_go_on else ' '})"
+    may_go_on = term.is_prefix or phrase.endswith("*") or len(term.words[-1]) == LONGEST_WORD
+    return True, f"(?-i: {' +'.join(term.words)}{'' if may_go_on else ' '})"

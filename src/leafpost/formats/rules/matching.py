@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache, partial
 from typing import NamedTuple, Protocol
 from urllib.parse import unquote
 
@@ -13,7 +14,7 @@ from leafpost.formats.html.stored import text_of
 from leafpost.formats.rules.conditions import Reading, patterns_of
 from leafpost.formats.rules.model import Condition, Quantifier
 from leafpost.formats.rules.patterns import search_for_all
-from leafpost.formats.search.words import index_words
+from leafpost.formats.search.words import loose_words
 
 
 class Stored(Protocol):
@@ -29,7 +30,7 @@ class Stored(Protocol):
 
 class _Pass(NamedTuple):
     is_folded: bool
-    search: Callable[[str], list[int] | None]
+    search: Callable[[bytes], list[int] | None]
     bits: list[int]
     """The condition of each pattern."""
 
@@ -65,15 +66,16 @@ class Sieve:
     """Some of a matcher's rules, by their numbers. Fields that only the others look at are not read."""
 
     def __init__(self, matcher: Matcher, numbers: Iterable[int]) -> None:
-        self._rules = [(number, *matcher.rules[number]) for number in numbers]
-        wanted = sum(mask for _, _, mask in self._rules)
-        self._negated = matcher.negated
+        rules = [(number, *matcher.rules[number]) for number in numbers]
+        wanted = sum(mask for _, _, mask in rules)
         self._lengths = [pair for pair in matcher.lengths if pair[1] & wanted]
         self._passes: defaultdict[str, list[_Pass]] = defaultdict(list)
         for field, mask, one_pass in matcher.passes:
             if mask & wanted:
                 self._passes[field].append(one_pass)
         self.needs_text = "text" in self._passes
+        # Most articles are alike in which conditions they meet.
+        self._decide = lru_cache(256)(partial(_decide, rules, matcher.negated))
 
     def met_by(self, article: Stored) -> list[int]:
         found = 0
@@ -83,20 +85,22 @@ class Sieve:
         for field, passes in self._passes.items():
             text = _FIELDS[field](article)[:RULE_TEXT_CHARACTERS]
             for is_folded, search, bits in passes:
-                for number in search(_folded(field, text) if is_folded else text) or ():
+                for number in search(_folded(field, text) if is_folded else text.encode()) or ():
                     found |= bits[number]
-        held = found ^ self._negated
-        return [
-            number
-            for number, needs_all, mask in self._rules
-            if (held & mask == mask if needs_all else held & mask)
-        ]
+        return self._decide(found)
 
 
-def _folded(field: str, text: str) -> str:
+def _decide(rules: list[tuple[int, bool, int]], negated: int, found: int) -> list[int]:
+    held = found ^ negated
+    return [
+        number for number, needs_all, mask in rules if (held & mask == mask if needs_all else held & mask)
+    ]
+
+
+def _folded(field: str, text: str) -> bytes:
     if field == "tags":  # No phrase runs from one tag into the next.
-        return f" {' | '.join(map(index_words, text.splitlines()))} "
-    return f" {index_words(text)} "
+        return b" %b " % b" | ".join(map(loose_words, text.splitlines()))
+    return b" %b " % loose_words(text)
 
 
 def _address(article: Stored) -> str:

@@ -40,8 +40,8 @@ def steps_of(pattern: str) -> int:
     raise PatternError(f"The pattern is wrong at character {_place(pattern, kind, piece) + 1}: {cause}.")
 
 
-def search_for_all(patterns: Iterable[str]) -> Callable[[str], list[int] | None]:
-    """A function that tells, in one pass over a text, which of the patterns it holds."""
+def search_for_all(patterns: Iterable[str]) -> Callable[[bytes], list[int] | None]:
+    """A function that tells, in one pass over a text in UTF-8, which of the patterns it holds."""
     import re2
 
     together = re2.Set.SearchSet(_options(_SET_MEMORY))

@@ -63,13 +63,15 @@ function AddressRow(props: Props) {
   const { name, address, last_used_at: usedAt } = props.address;
   const { newsletters, apps } = t();
   const words = newsletters.addresses;
+  const [secret, domain] = address.split("@");
   const code = useRef<HTMLElement>(null);
   return (
     <li>
       <div>
         <strong class="truncate">{name}</strong>
         <code ref={code} translate={false}>
-          {address}
+          {secret}
+          <wbr />@{domain}
         </code>
         <span class="hint">{usedAt ? newsletters.lastMail(formatRelative(usedAt)) : words.unused}</span>
       </div>

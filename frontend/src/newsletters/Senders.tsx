@@ -1,11 +1,15 @@
 import { api } from "../api/client";
 import { t } from "../i18n";
 import { formatRelative } from "../i18n/format";
+import { feedsById } from "../library/feeds";
 import { Button } from "../ui/Button";
 import { Section } from "../ui/Page";
 import { showFailure } from "../ui/toasts";
 import type { Sender } from "./types";
 import { Unsubscribe } from "./Unsubscribe";
+
+/** Only once the app knows the feed: it leaves the view of one that it does not. */
+const hrefOf = ({ feed_id: id }: Sender) => (id && feedsById.value.has(id) ? `/feed/${id}` : undefined);
 
 export function Senders({ senders, reload }: { senders: Sender[]; reload(): void }) {
   const { newsletters } = t();
@@ -22,7 +26,7 @@ export function Senders({ senders, reload }: { senders: Sender[]; reload(): void
         <ul class="entries newsletter-senders" aria-label={words.title}>
           {senders.map((sender) => (
             <li key={sender.id}>
-              <a href={sender.feed_id ? `/feed/${sender.feed_id}` : undefined} class="newsletter-sender">
+              <a href={hrefOf(sender)} class="newsletter-sender">
                 <strong class="truncate" dir="auto">
                   {sender.name}
                 </strong>

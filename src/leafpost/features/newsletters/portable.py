@@ -7,10 +7,9 @@ from msgspec import structs
 from sqlalchemy import bindparam, insert, select
 
 from leafpost.domain.clock import moment, optional_moment
-from leafpost.domain.errors import ConflictError, ForbiddenError, InvalidError
+from leafpost.domain.errors import ConflictError, InvalidError
 from leafpost.features.newsletters.addresses import OWN_ADDRESSES, add_address
 from leafpost.features.newsletters.mailboxes import OWN_MAILBOXES, MailboxSettings, add_mailbox, place_of
-from leafpost.features.newsletters.recognition import check_room
 from leafpost.features.newsletters.senders import OWN_SENDERS
 from leafpost.formats.archive.model import optional_seconds, seconds
 from leafpost.formats.archive.newsletters import ArchivedAddress, ArchivedMailbox, ArchivedSender
@@ -63,8 +62,6 @@ def restore_address(connection: Connection, user_id: int, address: ArchivedAddre
 
 def restore_sender(connection: Connection, user_id: int, sender: ArchivedSender) -> None:
     if not connection.scalar(_SENDER, user_id=user_id, feed_url=sender.feed_url):
-        with _as_invalid():
-            check_room(connection, user_id)
         times = {
             "last_mail_at": seconds(sender.last_mail_at),
             "unsubscribed_at": optional_seconds(sender.unsubscribed_at),
@@ -87,5 +84,5 @@ def _as_invalid() -> Iterator[None]:
     """A record past a limit is a line in the import's report, not the import's end."""
     try:
         yield
-    except (ConflictError, ForbiddenError) as error:
+    except ConflictError as error:
         raise InvalidError(error.message) from error

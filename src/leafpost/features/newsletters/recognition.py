@@ -10,6 +10,7 @@ from leafpost.features.feeds.local import LOCAL_SCHEME
 from leafpost.formats.mail.model import Mail
 from leafpost.formats.text import one_line
 from leafpost.infra.db import Connection, Row, bound
+from leafpost.schema.feeds import feeds, subscriptions
 from leafpost.schema.newsletters import newsletter_senders as senders
 
 FEED_PREFIX = LOCAL_SCHEME + "newsletters/"
@@ -22,7 +23,15 @@ _ALIKE = (
     .where(_IS_OWN, or_(*(senders.c[name] == bindparam(name) for name in ("list_id", "address", "feed_url"))))
     .order_by(senders.c.id)
 )
-_COUNT = select(func.count()).select_from(senders).where(_IS_OWN)
+_FOLLOWED = (
+    select(func.count())
+    .select_from(subscriptions.join(feeds))
+    .where(
+        subscriptions.c.user_id == bindparam("user_id"),
+        subscriptions.c.removed_at.is_(None),
+        feeds.c.is_local,
+    )
+)
 _INSERT = (
     insert(senders)
     .values(bound("user_id", "feed_url", "name", "address", "list_id", "last_mail_at"))
@@ -38,7 +47,7 @@ _NOTE_REFUSAL = _CHANGE.values(bound("last_mail_at")).values(refused=senders.c.r
 
 class TooManySendersError(ForbiddenError):
     code = "TOO_MANY_NEWSLETTER_SENDERS"
-    message = f"An account may have {MOST_SENDERS:,} senders."
+    message = f"An account may follow {MOST_SENDERS:,} senders."
 
 
 def known_sender(connection: Connection, user_id: int, mail: Mail) -> Row | None:
@@ -61,7 +70,9 @@ def known_sender(connection: Connection, user_id: int, mail: Mail) -> Row | None
 
 
 def add_sender(connection: Connection, user_id: int, mail: Mail, now: int) -> Row:
-    check_room(connection, user_id)
+    """The limit keeps spam to a leaked address from making feeds without end."""
+    if connection.scalar(_FOLLOWED, user_id=user_id) >= MOST_SENDERS:
+        raise TooManySendersError
     return connection.first(
         _INSERT,
         user_id=user_id,
@@ -71,11 +82,6 @@ def add_sender(connection: Connection, user_id: int, mail: Mail, now: int) -> Ro
         list_id=mail.list_id,
         last_mail_at=now,
     )
-
-
-def check_room(connection: Connection, user_id: int) -> None:
-    if connection.scalar(_COUNT, user_id=user_id) >= MOST_SENDERS:
-        raise TooManySendersError
 
 
 def note_mail(connection: Connection, sender: Row, mail: Mail, now: int) -> str:

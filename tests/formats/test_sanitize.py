@@ -189,3 +189,9 @@ def test_another_parser_finds_nothing_active(html):
             assert not name.startswith(("on", "style", "class", "data-"))
             if name in ("href", "src", "srcset", "poster"):
                 assert value.startswith(("https://", "#lp-"))
+
+
+def test_a_very_long_text_is_unchanged():
+    html = f"<p>{'© a&nbsp;b &amp; c ' * 5_000}</p>"
+
+    assert sanitize(html, None) == html

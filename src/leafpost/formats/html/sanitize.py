@@ -15,6 +15,10 @@ _RAW_TEXT = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _FRAME_FALLBACK = re.compile(r">[^<>]*+</iframe>", re.IGNORECASE)
+# The cleaner looks through the rest of a text at each no-break space or Latin-1 symbol that it writes.
+_LONG_TEXT_CHARACTERS = 50_000
+_LONG_TEXT = re.compile(rf"(?<![^<>])[^<>]{{{_LONG_TEXT_CHARACTERS},}}+")
+_FROM_A_SYMBOL = re.compile(r"[&\x80-\xbf].{0,5000}+", re.DOTALL)
 
 
 def sanitize(html: str, base_url: str | None) -> str:
@@ -23,6 +27,8 @@ def sanitize(html: str, base_url: str | None) -> str:
     if changes:
         html = _FRAME_FALLBACK.sub(">", html)
     html = limit_nesting(html)
+    if len(html) >= _LONG_TEXT_CHARACTERS:
+        html = _LONG_TEXT.sub(lambda text: _FROM_A_SYMBOL.sub(r"<!---->\g<0>", text[0]), html)
     try:
         clean = CLEANER.clean(html)
     except UnicodeEncodeError:

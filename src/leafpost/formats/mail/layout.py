@@ -7,10 +7,9 @@ from lxml.html import HtmlElement
 from msgspec import Struct, structs
 
 from leafpost.formats.html.tags import write_tag
-from leafpost.formats.mail.blocks import Paragraph, joined
+from leafpost.formats.mail.blocks import Paragraph, joined, written
 from leafpost.formats.mail.pictures import Pictures, is_unseen
 from leafpost.formats.mail.styles import Style, Styles, is_hidden, length
-from leafpost.formats.mail.blocks import written
 from leafpost.formats.mail.tables import Cell, Row, as_data, as_layout
 from leafpost.formats.mail.writer import Look, Writer
 from leafpost.formats.pages.tree import parse
@@ -137,7 +136,9 @@ class _Flattener:
             row.pop()
         attributes = {key: value for key in ("start", "type", "value") if (value := ended.element.get(key))}
         opening, closing = write_tag(name, attributes), f"</{name}>"
-        is_one_line = name in _HEADINGS or name == "pre" or (name in _ITEMS and len(self._blocks) == start + 1)
+        is_one_line = (
+            name in _HEADINGS or name == "pre" or (name in _ITEMS and len(self._blocks) == start + 1)
+        )
         inner = self._blocks[start:] if is_one_line else []
         paragraphs = [block for block in inner if isinstance(block, Paragraph)]
         if paragraphs and len(paragraphs) == len(inner):
@@ -152,7 +153,8 @@ class _Flattener:
     def _look(self, element: HtmlElement, style: Style, look: Look) -> Look:
         name = str(element.tag)
         if name == _LINK and (href := element.get("href")):
-            look = structs.replace(look, link=write_tag("a", {"href": href}))
+            based = resolve(href, self._base_url) if self._base_url and href[0] != "#" else None
+            look = structs.replace(look, link=write_tag("a", {"href": based or href}))
         elif name == "pre":
             look = structs.replace(look, is_code_block=True)
         if not style and name not in _MARKS:
@@ -196,9 +198,9 @@ class _Flattener:
     def _player(self, element: HtmlElement) -> None:
         """The sanitiser makes a link of it, or a player for the hosts that it knows."""
         source = element.get("src") or next((each.get("src") for each in element.iterchildren("source")), "")
-        if url := resolve(source, self._base_url):
-            if not is_unseen(url, length(element.get("width")), length(element.get("height")), ""):
-                self._writer.image(write_tag("embed", {"src": url}), Look(), is_icon=False)
+        url = resolve(source, self._base_url)
+        if url and not is_unseen(url, length(element.get("width")), length(element.get("height")), ""):
+            self._writer.image(write_tag("embed", {"src": url}), Look(), is_icon=False)
 
 
 def _side(element: HtmlElement, style: Style, side: str) -> float | None:

@@ -86,10 +86,12 @@ class _Parser:
                 return part
             part.media_type = "text/plain"
         data = _decoded(body, part.field("content-transfer-encoding").lower())
-        if part.media_type in ("message/rfc822", "message/global") and depth < _DEEPEST:
+        if part.media_type not in ("message/rfc822", "message/global"):
+            part.data = data
+        elif depth < _DEEPEST:
             part.children = [self.message(data, depth + 1)]
         else:
-            part.data = data
+            part.media_type, part.data = "text/plain", data
         return part
 
     def _sections(self, body: bytes, boundary: str) -> list[bytes]:

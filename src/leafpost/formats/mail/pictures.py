@@ -14,6 +14,7 @@ from leafpost.formats.urls import resolve
 
 _THICKEST_SPACER = 3
 _ONE_PIXEL = re.compile(rb"GIF8.a\x01\x00\x01\x00|\x89PNG.{8}IHDR\x00\x00\x00\x01\x00\x00\x00\x01", re.DOTALL)
+_CONTENT_ID = re.compile(r"""cid:[^\s"'<>()]++""", re.IGNORECASE)
 _UNSEEN = re.compile(
     r"""/(?: (?:track(?:ing)?|trk|wf|e|email|mail)/(?:open(?:ed|s)?|o)(?:[/?.]|\Z)
     | (?:open|pixel|beacon|track(?:er|ing)?)(?:\.(?:gif|php|aspx?))?(?:\?|\Z)
@@ -27,7 +28,7 @@ class Pictures:
     def __init__(self, parts: Iterable[Part]) -> None:
         self._carried: dict[str, InlineImage] = {}
         self._by_reference: dict[str, InlineImage] = {}
-        self._shown: set[str] = set()
+        self._placed: set[str] = set()
         for part in parts:
             content_id, location = identifier(part.field("content-id")), part.field("content-location")
             if (content_id or location) and (image := self.carry(part.data)):
@@ -49,20 +50,28 @@ class Pictures:
             data = unquote_to_bytes(encoded)
             image = self.carry(from_base64(data) if kind.lower().endswith("base64") else data)
         else:
-            image = self._by_reference.get(source.lower()) or self._by_reference.get(unquote(source).lower())
+            image = self._referred_to(source)
         if image:
-            return image.url if self.is_first_showing(image) or not _ONE_PIXEL.match(image.data) else None
+            self._placed.add(image.url)
+            return None if _ONE_PIXEL.match(image.data) else image.url
         url = resolve(source, base_url)
         # A sender who knows a hash must not be able to show what came in someone else's mail.
         return None if url is None or "inline.invalid" in url.lower() else url
 
-    def is_first_showing(self, image: InlineImage) -> bool:
-        is_first = image.url not in self._shown
-        self._shown.add(image.url)
-        return is_first and not _ONE_PIXEL.match(image.data)
+    def note_references(self, html: str) -> None:
+        """An image that the text hides, or has as a background, is no attachment."""
+        for found in _CONTENT_ID.finditer(html) if self._by_reference else ():
+            if image := self._referred_to(found[0]):
+                self._placed.add(image.url)
+
+    def needs_a_place(self, image: InlineImage) -> bool:
+        return image.url not in self._placed and not _ONE_PIXEL.match(image.data)
 
     def among(self, addresses: Iterable[str]) -> list[InlineImage]:
         return [self._carried[address] for address in addresses if address in self._carried]
+
+    def _referred_to(self, source: str) -> InlineImage | None:
+        return self._by_reference.get(source.lower()) or self._by_reference.get(unquote(source).lower())
 
 
 def is_unseen(source: str, width: float | None, height: float | None, alt: str) -> bool:

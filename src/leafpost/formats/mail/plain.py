@@ -2,11 +2,9 @@
 
 import re
 from html import escape
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
-# Longer text is a log or a dump, and its rest is shown as it was typed.
-_LONGEST_LAID_OUT = 1_000_000
 _DEEPEST_QUOTE = 8
 # A line this long was ended by the mailer, not by the writer.
 _WRAPPED = range(58, 81)
@@ -17,7 +15,7 @@ _RULE = re.compile(r"\s*+[-=_*~]{3,}+\s*+")
 _COLUMNS = re.compile(r"[^\s.!?*•-](?:\t| {3})\s*+\S|\|.*\||\+--")
 _ADDRESS = re.compile(
     r"""<(?P<enclosed>https?://[^\s<>"]++(?:\n[^\s<>"]++)*+)>
-    | (?<![\w@./-])(?:https?://|www\.(?=\w)|mailto:(?=\w))[^\s<>"“”«»、。，（）「」]++""",  # noqa: RUF001
+    | (?<![\w@./-])(?:https?://|www\.(?=\w)|mailto:(?=\w))[^\s<>"“”«»、。，（）「」]++""",
     re.IGNORECASE | re.VERBOSE,
 )
 _PUNCTUATION = ".,;:!?'*…"
@@ -29,8 +27,9 @@ class _Line(NamedTuple):
     text: str
 
 
-def plain_to_html(text: str, *, is_flowed: bool, deletes_space: bool) -> str:
-    cut = text.rfind("\n", 0, _LONGEST_LAID_OUT) + 1 if len(text) > _LONGEST_LAID_OUT else len(text)
+def plain_to_html(text: str, room: int, *, is_flowed: bool, deletes_space: bool) -> str:
+    """Past `room` characters, the rest is shown as it was typed."""
+    cut = text.rfind("\n", 0, room) + 1 if len(text) > room else len(text)
     typed = text[:cut].split("\n")
     lines = _flowed(typed, deletes_space) if is_flowed else [_quoted(line) for line in typed]
     html, open_quotes = [], 0
@@ -71,7 +70,7 @@ def _paragraph(lines: list[str], is_flowed: bool) -> str:
     if sum(bool(_COLUMNS.search(line)) for line in lines) > max(1, len(lines) / 2):
         return "<pre>" + _linked("\n".join(lines)) + "</pre>"
     pieces = [lines[0].strip()]
-    for before, line in zip(lines, lines[1:], strict=False):
+    for before, line in pairwise(lines):
         is_wrapped = not is_flowed and len(before) in _WRAPPED and " " in before.strip()
         is_enclosed_address = before.rfind("<http") > before.rfind(">")
         goes_on = is_wrapped and not is_enclosed_address and not _NEW_THOUGHT.match(line)

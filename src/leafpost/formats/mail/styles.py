@@ -6,7 +6,9 @@ from lxml.html import HtmlElement
 
 Style = dict[str, str]
 
-_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->|@(?:import|charset)[^;{}]*+;", re.DOTALL)
+_NO_RULE = re.compile(
+    r"/\*.*?(?:\*/|\Z)|<!--|-->|@(?:import|charset)\s*+(?:url\([^()]*+\))?[^;{}]*+;?", re.DOTALL
+)
 _UP_TO_BRACE = re.compile(r"([^{}]*+)([{}]|\Z)")
 _SIMPLE_SELECTOR = re.compile(r"[a-z0-9]*+[.#][\w-]++")
 _DECLARATION = re.compile(
@@ -31,12 +33,12 @@ class Styles:
         if self._rules:
             names = [f".{name}" for name in element.get("class", "").split()] + [f"#{element.get('id')}"]
             for name in names:
-                style |= self._rules.get(name, {}) | self._rules.get(f"{element.tag}{name}", {})
+                style |= self._rules.get(name, {}) | self._rules.get(f"{element.tag!s}{name}", {})
         return style | _declarations(element.get("style", ""))
 
     def _add(self, sheet: str) -> None:
         depth, selectors = 0, ""
-        for piece in _UP_TO_BRACE.finditer(_COMMENT.sub("", sheet)):
+        for piece in _UP_TO_BRACE.finditer(_NO_RULE.sub("", sheet)):
             if piece[2] == "{":
                 depth, selectors = depth + 1, "" if depth else piece[1]
                 continue

@@ -4,13 +4,12 @@ from lxml.html import HtmlElement
 from msgspec import Struct
 
 from leafpost.formats.html.tags import write_tag
-from leafpost.formats.mail.blocks import Block, Paragraph, contents, joined
+from leafpost.formats.mail.blocks import BETWEEN_CELLS, Block, Paragraph, contents, joined
 
 _LONGEST_VALUE = 120
 _LONGEST_LINE = 100
 _LONGEST_MARKER = 3
 _CELL_ATTRIBUTES = ("colspan", "rowspan", "align", "scope")
-_BETWEEN_CELLS = "\u2002 "
 
 
 class Cell(Struct):
@@ -45,7 +44,7 @@ def as_layout(rows: list[Row], blocks: list[Block], start: int) -> list[Block]:
         cells = _filled(row)
         if line := _line(cells, blocks):
             first = cells[0].start
-            laid_out += [*blocks[start:first], joined(line, _BETWEEN_CELLS)]
+            laid_out += [*blocks[start:first], joined(line, BETWEEN_CELLS)]
             start = first + len(line)
     return laid_out + blocks[start:]
 

@@ -76,16 +76,16 @@ class Writer:
         self._gap = ""
 
     def _words(self, text: str, look: Look) -> None:
-        solid = text.strip(_BLANK)
-        # A joiner at the edge of a piece of text is no space.
-        edges = text.strip(_INVISIBLE)
-        if edges and edges[0] in _BLANK:
-            self.space()
-        if solid:
-            solid = _SPACES.sub(" ", _PADDING.sub(" ", solid))
-            self._write(escape(solid, quote=False), len(solid), look)
-            if edges[-1] in _BLANK:
+        if not text.strip(_BLANK):
+            if text.strip(_INVISIBLE):
                 self.space()
+            return
+        text = _SPACES.sub(" ", _PADDING.sub(" ", text))
+        if text[0].isspace():
+            self.space()
+        self._write(escape(text.strip(), quote=False), len(text.strip()), look)
+        if text[-1].isspace():
+            self.space()
 
     def _write(self, html: str, characters: int, look: Look) -> None:
         gap = self._gap if self._pieces else ""

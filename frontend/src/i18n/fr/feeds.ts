@@ -27,6 +27,12 @@ export const feeds = {
     perWeek: (posts: string) => `${posts} par semaine`,
     local: "Issu d’un formulaire",
     working: "Actif",
+    pushed: "Instantané",
+    pushedText:
+      "Son éditeur envoie les articles dès leur parution (WebSub). Il n’est donc vérifié qu’une fois par jour.",
+    aboutPush: (name: string) => `Comment ${name} est mis à jour`,
+    nextCheck: "Prochaine vérification",
+    stillPushed: "Son hub envoie toujours les nouveaux articles (WebSub).",
     paused: "En pause",
     pausedNotice: "Ce flux est en pause.",
     whyFailing: (name: string) => `Pourquoi ${name} est en échec`,

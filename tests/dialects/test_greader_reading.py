@@ -108,7 +108,7 @@ def test_each_spelling_of_an_id(apps, shelves):
             assert [each["id"] for each in listed["items"]] == [f"{LONG}{key:016x}"], spelling
 
 
-def test_an_item(apps, site):
+def test_an_item(server, apps, site):
     extra = '<dc:creator>Ann</dc:creator><enclosure url="/a.mp3" type="audio/mpeg"/>'
     url = site.publish(
         item("Q&A: 1 < 2", '<p><a href="/x">Hi</a></p><script>x</script>', hour=0, link="/a", extra=extra)
@@ -121,7 +121,7 @@ def test_an_item(apps, site):
     (found,) = listed["items"]
     assert (listed["id"], type(listed["updated"])) == (STATE + "reading-list", int)
     assert found.pop("crawlTimeMsec") + "000" == found["timestampUsec"]
-    assert 0 <= listed["updated"] - int(found.pop("timestampUsec")) // 10**6 < 180
+    assert 0 <= server.now() - int(found.pop("timestampUsec")) // 10**6 < 180
     assert found.pop("summary") == {"content": apps.web.data(f"/api/articles/{key}")["content"]}
     assert found == {
         "id": f"{LONG}{key:016x}",

@@ -11,6 +11,6 @@ export function describeError(error: unknown): string {
 }
 
 export function describeField(error: unknown, field: string): string | undefined {
-  const problem = error instanceof ApiError ? error.fields[field] : undefined;
-  return problem && (t().fieldErrors[field] ?? problem);
+  if (!(error instanceof ApiError && error.fields[field])) return undefined;
+  return t().fieldErrors[error.code] ?? t().fieldErrors[field] ?? error.fields[field];
 }

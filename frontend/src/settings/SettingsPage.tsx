@@ -2,6 +2,7 @@ import "./settings.css";
 import { user } from "../account/session";
 import { t } from "../i18n";
 import { WaysIn } from "../saving/WaysIn";
+import { hasSummaries } from "../summaries/store";
 import { lazy } from "../ui/lazy";
 import { Page } from "../ui/Page";
 import { AccountSettings } from "./AccountSettings";
@@ -28,11 +29,12 @@ const SECTIONS = {
   forms: lazy(async () => (await import("../forms/FormSettings")).FormSettings),
 };
 const NAMES = Object.keys(SECTIONS) as (keyof typeof SECTIONS)[];
-const FOR_ADMINS: typeof NAMES = ["forms"];
+const isForAdmins = (name: (typeof NAMES)[number]) =>
+  name === "forms" || (name === "summaries" && !hasSummaries());
 
 export function SettingsPage({ section }: { section?: string }) {
   const { settings } = t();
-  const names = NAMES.filter((name) => user.value?.is_admin || !FOR_ADMINS.includes(name));
+  const names = NAMES.filter((name) => user.value?.is_admin || !isForAdmins(name));
   const current = names.find((name) => name === section) ?? "appearance";
   const Current = SECTIONS[current];
   return (

@@ -1,4 +1,5 @@
 import type { Messages } from "../en";
+import { modelErrors } from "./summaries";
 
 const say = (text: string) => () => text;
 
@@ -8,6 +9,7 @@ const withCause = (text: string) => (cause: string) => `${text} (${cause.replace
 export const errors: Messages["errors"] = {
   UNREACHABLE: say("Leafpost est injoignable pour le moment."),
   SHARE_NOT_FOUND: say("Cette étiquette n’est pas publiée."),
+  ...modelErrors,
   SUMMARIES_OFF: say("Ce serveur n’a pas de modèle pour les résumés."),
   NOTHING_TO_SUMMARISE: say("Cet article n’a pas de texte à résumer."),
   TOO_MANY_SUMMARIES: say("Vous attendez déjà trop de résumés. Réessayez quand l’un d’eux sera prêt."),
@@ -102,6 +104,12 @@ export const errors: Messages["errors"] = {
 };
 
 export const fieldErrors: Messages["fieldErrors"] = {
+  DESTINATION_ADDRESS_INVALID: "Saisissez une adresse http ou https valide.",
+  DESTINATION_ADDRESS_REFUSED:
+    "Ce serveur n’a pas le droit de joindre cette adresse. Pour un réseau privé, l’administrateur peut activer FETCH_ALLOW_PRIVATE_NETWORKS.",
+  NTFY_TOPIC_INVALID:
+    "L’adresse doit finir par le sujet, comme https://ntfy.sh/mon-sujet : 64 lettres sans accent, chiffres ou tirets au plus.",
+  NTFY_TOKEN_INVALID: "Un jeton d’accès est un seul mot, qui commence par tk_.",
   current_password: "Ce n’est pas votre mot de passe actuel.",
   email: "Saisissez une adresse e-mail valide.",
   host: "Indiquez seulement le nom du serveur, comme imap.example.org.",

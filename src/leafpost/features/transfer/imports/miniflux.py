@@ -19,6 +19,7 @@ from leafpost.features.transfer.imports.progress import Place, Progress
 from leafpost.features.transfer.opml import MINIFLUX_IMPORT, count_feeds, limit_imports
 from leafpost.formats.articles import Keys
 from leafpost.formats.miniflux import LARGEST_ID, Entry, Feed, hash_of
+from leafpost.formats.privacy import feed_has_secret
 from leafpost.infra.db import Connection, Database
 from leafpost.infra.fetch import Fetcher
 from leafpost.infra.jobs import Job, Jobs, Run
@@ -136,6 +137,8 @@ class MinifluxImport:
             restored = restore_links(connection, run.user_id, given, now)
             if feed.username or feed.password or feed.cookie:  # Even if they could not be carried over.
                 keep_private(connection, (each.link_id for each in restored), "credentials")
+            elif feed_has_secret(feed.feed_url):  # Even if it has since moved to a plain address.
+                keep_private(connection, (each.link_id for each in restored), "secret_feed")
             imported = sum(each.is_new or (is_new and each.link_id in listed.by_link) for each in restored)
             unread = [
                 each.link_id for each, entry in zip(restored, entries, strict=True) if not entry.is_read

@@ -1,6 +1,6 @@
 import pytest
 
-from leafpost.formats.feeds.model import Enclosure, Feed, Item
+from leafpost.formats.feeds.model import Enclosure, Feed, HubLinks, Item
 from tests.formats.documents import URL, atom, json_feed, only_item, read, rss
 from tests.formats.tables import cases
 
@@ -338,4 +338,6 @@ def test_refresh_hint(hints, seconds):
 def test_whole_feed(document, kind):
     item = Item(guid="1", base_url=A if kind == "rss" else URL, language="pt-BR")
 
-    assert read(document) == Feed(kind, "T", A, "D", B, "pt-BR", None, [item])
+    hub = HubLinks(topic_url=URL if 'rel="self"' in document else None)
+
+    assert read(document) == Feed(kind, "T", A, "D", B, "pt-BR", None, [item], hub=hub)

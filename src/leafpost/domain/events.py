@@ -1,6 +1,6 @@
 """What happened to a user's data. An event carries the new state, so receiving it twice is harmless."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from msgspec import Struct
 
@@ -68,3 +68,20 @@ class JobProgress(Event):
 class ModuleChanged(Event):
     subject: ClassVar[str] = "module.changed"
     module: Any
+
+
+class UserView(Struct, frozen=True):
+    """What may be told of an account outside the database: no password, token or e-mail address."""
+
+    id: int
+    public_id: str
+    username: str
+    """Empty once deleted."""
+    is_admin: bool
+    status: Literal["active", "banned", "deleted"]
+    revision: int
+
+
+class UserChanged(Event):
+    subject: ClassVar[str] = "user.changed"
+    user: UserView

@@ -1,7 +1,8 @@
 """What 50 rules add to ingest: `python -m bench.rules [ARTICLES]`, in a library of 200,000 unless told.
 
-Rounds with the rules on and off take turns on one server. Processor time is that of the server and its
-pool. The elapsed time also holds the publishers' share, which makes the rules look cheaper.
+Two users of one server have the same library, and one has the rules. They take turns in short rounds. The
+search index's merges fall on few rounds, so the median round is given beside the total. Processor time is
+that of the server and its pool. Elapsed time also holds the publishers' share, which flatters the rules.
 """
 
 import random
@@ -11,16 +12,17 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from statistics import mean, median
 
 import psutil
 
 from bench.library import Prose, fill, publishers
-from tests.support.client import eventually
+from tests.support.client import Client, eventually
 from tests.support.servers import Process
 
-ROUNDS = 8
+ROUNDS = 30
 ITEMS_A_FEED = 200
-NEW_FEEDS, POLLED_FEEDS = 20, 200
+NEW_FEEDS, POLLED_FEEDS = 5, 60
 ACTIONS = (
     *[{"mark_read": True}] * 4,
     {"favorite": True},
@@ -75,72 +77,84 @@ def processor_seconds(server: Process) -> float:
     return total
 
 
-def compare(what: str, server: Process, client, ingest: Callable[[int], None]) -> None:
-    rules = client.data("/api/rules")
-    totals = {False: [0.0, 0.0, 0, 0], True: [0.0, 0.0, 0, 0]}
-    ingest(0)  # Starts the pool.
+def compare(what: str, server: Process, clients: list[Client], ingest: Callable[[int], None]) -> None:
+    """`ingest` gives more articles to the client of that number. The second has the rules."""
+    rounds: tuple[list, list] = ([], [])
+    for who in (0, 1):
+        ingest(who)  # Starts the pool, and compiles the rules.
     for number in range(2 * ROUNDS):
-        is_on = number % 4 in (1, 2)  # Off, on, on, off: a drift weighs on both alike.
-        for rule in rules:
-            client.data(f"/api/rules/{rule['id']}", "PATCH", {"is_enabled": is_on})
-        before = client.data("/api/counts")
+        who = int(number % 4 in (1, 2))  # Without, with, with, without: a drift weighs on both alike.
+        before = clients[who].data("/api/counts")["all"]
         started, spent = time.perf_counter(), processor_seconds(server)
-        ingest(number + 1)
+        ingest(who)
         times = processor_seconds(server) - spent, time.perf_counter() - started
-        after = client.data("/api/counts")
-        for place, more in enumerate((*times, after["all"] - before["all"], after["read"] - before["read"])):
-            totals[is_on][place] += more
-    print(f"{what}: {totals[True][2]:,} articles, {totals[True][3] / totals[True][2]:.0%} marked read")
+        added = clients[who].data("/api/counts")["all"] - before
+        rounds[who].append([seconds / added * 1e6 for seconds in times])
+    print(f"{what}: {ROUNDS} rounds of {added:,} articles each way")
     for place, name in enumerate(("processor", "elapsed")):
-        off, on = (totals[is_on][place] / totals[is_on][2] * 1e6 for is_on in (False, True))
-        print(f"  {name:10}{off:7.0f} µs an article without rules, {on:7.0f} with: {on / off - 1:+.1%}")
+        for average in (mean, median):
+            off, on = (average(times[place] for times in each) for each in rounds)
+            label = f"{name}, {average.__name__}"
+            print(f"  {label:18}{off:6.0f} µs an article without rules, {on:6.0f} with: {on / off - 1:+.1%}")
 
 
-def pause_all(client) -> None:
+def pause_all(client: Client) -> None:
     ids = [feed["id"] for feed in client.data("/api/feeds")]
     for start in range(0, len(ids), 500):
         client.data("/api/feeds", "PATCH", {"ids": ids[start : start + 500], "is_active": False})
 
 
+def add_rules(client: Client, prose: Prose) -> None:
+    feed_ids = [feed["id"] for feed in client.data("/api/feeds") if feed["is_active"]]
+    folder_ids = [category["id"] for category in client.data("/api/categories")]
+    for rule in varied_rules(prose, folder_ids, feed_ids):
+        client.data("/api/rules", "POST", rule)
+
+
+def try_on_library(client: Client) -> None:
+    rule = client.data("/api/rules")[1]
+    started = time.perf_counter()
+    client.data("/api/rules/preview", "POST", {"conditions": rule["conditions"]})
+    print(f"preview of a rule on text: {(time.perf_counter() - started) * 1e3:.0f} ms")
+    started = time.perf_counter()
+    path = client.post(f"/api/rules/{rule['id']}/apply").headers["Location"]
+    job = eventually(lambda: (job := client.data(path))["finished_at"] and job, 3_600)
+    print(f"applying it to {job['done']:,} articles: {time.perf_counter() - started:.1f} s")
+
+
 def main() -> None:
     size = int(sys.argv[1]) if len(sys.argv) > 1 else 200_000
     with tempfile.TemporaryDirectory() as folder, Process(Path(folder) / "data", "--no-worker") as server:
-        client = server.sign_in(server.add_user("bench"))
+        clients = [server.sign_in(server.add_user(name)) for name in ("without", "with")]
         with publishers(size // ITEMS_A_FEED, ITEMS_A_FEED) as library:
-            fill(client, library)
-        pause_all(client)
-        print(f"library: {client.data('/api/counts')['all']:,} articles")
+            for client in clients:
+                fill(client, library)
+                pause_all(client)
+        print(f"library: {clients[1].data('/api/counts')['all']:,} articles")
 
-        with publishers(POLLED_FEEDS, 10) as polled:
-            fill(client, polled)
-            feed_ids = [feed["id"] for feed in client.data("/api/feeds") if feed["is_active"]]
-            folder_ids = [category["id"] for category in client.data("/api/categories")]
-            for rule in varied_rules(polled.prose, folder_ids, feed_ids):
-                client.data("/api/rules", "POST", rule)
+        with publishers(POLLED_FEEDS, 10, seed=2) as one, publishers(POLLED_FEEDS, 10, seed=3) as other:
+            for client, polled in zip(clients, (one, other), strict=True):
+                fill(client, polled)
+            add_rules(clients[1], other.prose)
 
-            def poll(_: int) -> None:
-                polled.publish_more()
-                client.data("/api/feeds/refresh", "POST")
+            def poll(who: int) -> None:
+                (one, other)[who].publish_more()
+                clients[who].data("/api/feeds/refresh", "POST")
 
-            compare("one new item in each feed", server, client, poll)
+            compare("one new item in each feed", server, clients, poll)
 
-        with publishers((2 * ROUNDS + 1) * NEW_FEEDS, ITEMS_A_FEED) as new:
-            urls = new.urls
+        with publishers(2 * (ROUNDS + 1) * NEW_FEEDS, ITEMS_A_FEED, seed=4) as new:
+            # A seed makes its own words, and the rules must be about these.
+            new.prose, waiting = other.prose, new.urls
 
-            def subscribe(number: int) -> None:
-                new.urls = urls[number * NEW_FEEDS :][:NEW_FEEDS]
-                fill(client, new)
+            def subscribe(who: int) -> None:
+                new.urls = [waiting.pop() for _ in range(NEW_FEEDS)]
+                fill(clients[who], new)
 
-            compare("new feeds", server, client, subscribe)
-
-        rule = client.data("/api/rules")[1]
-        started = time.perf_counter()
-        client.data("/api/rules/preview", "POST", {"conditions": rule["conditions"]})
-        print(f"preview of a rule on text: {(time.perf_counter() - started) * 1e3:.0f} ms")
-        started = time.perf_counter()
-        path = client.post(f"/api/rules/{rule['id']}/apply").headers["Location"]
-        job = eventually(lambda: (job := client.data(path))["finished_at"] and job, 3_600)
-        print(f"applying it to {job['done']:,} articles: {time.perf_counter() - started:.1f} s")
+            compare("new feeds", server, clients, subscribe)
+        counts = clients[1].data("/api/counts")
+        print("the rules marked {read:,} read, starred {favorites:,} and saved {saved:,}".format(**counts))
+        try_on_library(clients[1])
 
 
 if __name__ == "__main__":

@@ -49,7 +49,7 @@ export const rules: typeof english = {
       author: "Auteur",
       url: "Adresse",
       tags: "Mots-clés",
-      length: "Durée de lecture",
+      length: "Durée",
     },
     operators: { contains: "contient", matches: "suit le motif", longer_than: "dépasse" },
     negated: { contains: "ne contient pas", matches: "ne suit pas le motif", longer_than: "ne dépasse pas" },

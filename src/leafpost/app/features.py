@@ -110,7 +110,7 @@ async def wire_features(
     jobs = Jobs(db, bus, clock)
 
     passwords = Passwords()
-    users = Users(db, passwords, clock)
+    users = Users(db, passwords, bus, clock)
     tokens = Tokens(db, settings.session_ttl, clock)
     sign_in = SignIn(db, tokens, passwords, limiter)
 
@@ -249,7 +249,7 @@ async def wire_features(
         imports=Imports(db, jobs, limiter, [restoring, OtherProducts(db, jobs, pool, opml, bus, clock)]),
         miniflux=MinifluxImport(db, jobs, miniflux_feeds, fetcher, pool, packer, limiter, bus, clock),
         exports=Exports(db, images, pool, clock),
-        erasure=Erasure(db, jobs, purging, sweeping),
+        erasure=Erasure(db, jobs, users, purging, sweeping),
     )
     closing.push_async_callback(features.summaries.close)
     closing.callback(discovery.close)

@@ -1,6 +1,7 @@
 from sqlalchemy import Column, LargeBinary, Table
 
 from leafpost.schema.columns import (
+    counter,
     flag,
     key,
     metadata,
@@ -24,6 +25,8 @@ users = Table(
     string("digest_frequency", server_default="never"),
     flag("is_admin"),
     flag("is_banned"),
+    # Of its view, which events and projections carry.
+    counter("revision"),
     number("created_at"),
     sqlite_autoincrement=True,
 )

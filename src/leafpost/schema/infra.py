@@ -22,6 +22,17 @@ events = Table(
     "events", metadata, key(), number("user_id"), string("subject"), string("payload"), number("created_at")
 )
 
+# One row, once NATS is in use: how far the events have been sent, and who is sending.
+event_relay = Table(
+    "event_relay",
+    metadata,
+    key(),
+    string("source"),
+    counter("sent_up_to"),
+    counter("stream_sequence"),
+    *lease(),
+)
+
 jobs = Table(
     "jobs",
     metadata,

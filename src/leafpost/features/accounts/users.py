@@ -9,7 +9,9 @@ from sqlalchemy import bindparam, delete, insert, select, update
 
 from leafpost.domain.clock import Clock, moment
 from leafpost.domain.errors import ConflictError, InvalidFieldError, NotFoundError
+from leafpost.domain.events import UserChanged, UserView
 from leafpost.domain.names import clean_name, folded
+from leafpost.domain.protocols import Publisher
 from leafpost.features.accounts.tokens import revoke_all, revoke_sessions
 from leafpost.formats.addresses import email_address
 from leafpost.infra.crypto import Passwords
@@ -80,9 +82,10 @@ BY_NAME = select(users).where(users.c.folded_name == bindparam("name"))
 
 
 class Users:
-    def __init__(self, db: Database, passwords: Passwords, clock: Clock) -> None:
+    def __init__(self, db: Database, passwords: Passwords, publisher: Publisher, clock: Clock) -> None:
         self._db = db
         self._passwords = passwords
+        self._publisher = publisher
         self._clock = clock
 
     async def add(
@@ -104,13 +107,16 @@ class Users:
             folded_name=name_key(new.username),
             password_hash=new.password_hash,
             is_admin=new.is_admin,
+            revision=1,
             created_at=self._clock(),
             **_email_columns(new.email),
         )
         try:
-            return _account(connection.first(statement.returning(users)))
+            (row,) = connection.all(statement.returning(users))
         except DuplicateError as error:
             raise UsernameTakenError(fields={"username": UsernameTakenError.message}) from error
+        self._publisher.publish(connection, row.id, UserChanged(view_of(row)))
+        return _account(row)
 
     async def get(self, user_id: int) -> Account:
         return _account(await self._db.read(lambda connection: connection.first(_BY_ID, user_id=user_id)))
@@ -149,7 +155,23 @@ class Users:
         await self._db.write(reset)
 
     async def set_banned(self, user_id: int, is_banned: bool) -> None:
-        await self._db.write(store_ban, user_id, is_banned)
+        await self._db.write(self.store_ban, user_id, is_banned)
+
+    def store_ban(self, connection: Connection, user_id: int, is_banned: bool) -> None:
+        change = (
+            update(users)
+            .where(users.c.id == user_id, users.c.is_banned != is_banned)
+            .values(is_banned=is_banned, revision=users.c.revision + 1)
+        )
+        if row := connection.first(change.returning(users)):
+            self._publisher.publish(connection, user_id, UserChanged(view_of(row)))
+        if is_banned:
+            revoke_all(connection, user_id)
+
+    def remove(self, connection: Connection, user_id: int) -> None:
+        if row := connection.first(delete(users).where(users.c.id == user_id).returning(users)):
+            gone = UserView(user_id, row.public_id, "", False, "deleted", row.revision + 1)
+            self._publisher.publish(connection, user_id, UserChanged(gone))
 
 
 def store_password(
@@ -159,18 +181,19 @@ def store_password(
     revoke_sessions(connection, user_id, but=keep_token)
 
 
-def store_ban(connection: Connection, user_id: int, is_banned: bool) -> None:
-    connection.run(update(users).where(users.c.id == user_id).values(is_banned=is_banned))
-    if is_banned:
-        revoke_all(connection, user_id)
-
-
 def stop_digests(connection: Connection, user_id: int) -> None:
     connection.run(update(users).where(users.c.id == user_id).values(digest_frequency="never"))
 
 
-def delete_user(connection: Connection, user_id: int) -> None:
-    connection.run(delete(users).where(users.c.id == user_id))
+def view_of(row: Row) -> UserView:
+    return UserView(
+        row.id,
+        row.public_id,
+        row.username,
+        bool(row.is_admin),
+        "banned" if row.is_banned else "active",
+        row.revision,
+    )
 
 
 def _email_columns(email: str | None) -> dict[str, str | None]:

@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from functools import cached_property
-from importlib.util import find_spec
 
-from leafpost.domain.errors import SetupError, UnavailableError
+from leafpost.domain.errors import UnavailableError
+from leafpost.infra.extras import require_extra
 from leafpost.infra.fetch.answer import Answer
 from leafpost.infra.fetch.credentials import Credentials
 from leafpost.infra.fetch.errors import FetchError, blocked_error
@@ -20,10 +20,8 @@ class PageFetcher:
     def __init__(
         self, fetcher: Fetcher, browser_url: str | None, is_challenge: Callable[[bytes], bool]
     ) -> None:
-        if browser_url and not find_spec("playwright"):
-            raise SetupError(
-                "FETCH_BROWSER_URL needs the browser extra. Install it with: pip install 'leafpost[browser]'"
-            )
+        if browser_url:
+            require_extra("FETCH_BROWSER_URL", "browser", "playwright")
         self._fetcher = fetcher
         self._browser_url = browser_url
         self._is_challenge = is_challenge

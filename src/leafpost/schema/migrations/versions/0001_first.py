@@ -47,6 +47,16 @@ def _create_tables() -> None:
         sa.UniqueConstraint("hash", name="bodies_unique_hash"),
     )
     op.create_table(
+        "event_relay",
+        sa.Column("id", Int64, nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("sent_up_to", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("stream_sequence", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("lease_holder", Int64, nullable=True),
+        sa.Column("lease_until", Int64, server_default=sa.text("0"), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="event_relay_key"),
+    )
+    op.create_table(
         "events",
         sa.Column("id", Int64, nullable=False),
         sa.Column("user_id", Int64, nullable=False),
@@ -116,6 +126,7 @@ def _create_tables() -> None:
         sa.Column("id", Int64, autoincrement=False, nullable=False),
         sa.Column("tried_at", Int64, nullable=True),
         sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("error_code", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("id", name="summary_endpoint_key"),
     )
     op.create_table(
@@ -130,6 +141,7 @@ def _create_tables() -> None:
         sa.Column("digest_frequency", sa.Text(), server_default="never", nullable=False),
         sa.Column("is_admin", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("is_banned", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("revision", Int64, server_default=sa.text("0"), nullable=False),
         sa.Column("created_at", Int64, nullable=False),
         sa.PrimaryKeyConstraint("id", name="users_key"),
         sa.UniqueConstraint("folded_name", name="users_unique_folded_name"),
@@ -910,6 +922,7 @@ def _create_tables() -> None:
         sa.Column("user_id", Int64, nullable=False),
         sa.Column("asked_at", Int64, nullable=False),
         sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("error_code", sa.Text(), nullable=True),
         sa.Column("lease_holder", Int64, nullable=True),
         sa.Column("lease_until", Int64, server_default=sa.text("0"), nullable=False),
         sa.ForeignKeyConstraint(

@@ -5,6 +5,7 @@ import hashlib
 import msgspec
 from msgspec import Struct
 
+from leafpost.domain.limits import RULE_TEXT_CHARACTERS
 from leafpost.formats.bodies import pack_body
 from leafpost.formats.feeds.model import Item
 from leafpost.formats.html.stored import exact_reading_minutes, excerpt, lead_image, text_of
@@ -50,6 +51,8 @@ class PreparedArticle(Struct, array_like=True):
     body_hash: bytes
     body: bytes
     words: Words
+    text: str
+    """As much of the plain text as rules read. It is not stored."""
     kind: str = "article"
     is_page: bool = False
 
@@ -87,6 +90,7 @@ def prepare_article(item: Item, html: str, teaser: str, has_usable_guid: bool) -
         body_hash,
         body,
         Words(index_words(item.title), index_words(item.author or ""), _bounded(index_words(searched))),
+        text[:RULE_TEXT_CHARACTERS],
     )
 
 

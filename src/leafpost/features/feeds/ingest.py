@@ -120,7 +120,8 @@ class Ingest:
         new = [change.article for change in changes if change.article_id is None]
         ids = [*edited, *insert_articles(connection, feed_id, new)]
         self._delivery.follow_edits(connection, feed_id, rewritten)
-        self._delivery.deliver(connection, feed_id, earlier + ids)
+        texts = {key: article.text for key, article in zip(ids, [*edited.values(), *new], strict=True)}
+        self._delivery.deliver(connection, feed_id, earlier + ids, texts=texts)
         return ids
 
     def _describe(

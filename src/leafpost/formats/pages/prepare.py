@@ -31,6 +31,7 @@ def prepare_snapshot(draft: Draft) -> PreparedArticle:
     article = prepare_article(draft.item, html, draft.item.summary, has_usable_guid=False)
     article.title = article.title or article.url or ""
     article.guid, article.kind, article.is_page = None, draft.kind, draft.is_page
+    article.text = ""  # Only a feed's items need it, and an import holds many snapshots at once.
     if draft.is_page and draft.teaser:
         article.words.text = f"{index_words(draft.teaser)} {article.words.text}"
     # The key covers all that the snapshot says, so only equal ones are shared.

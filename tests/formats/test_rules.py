@@ -7,22 +7,22 @@ from hypothesis import strategies as st
 
 from leafpost.domain.errors import InvalidError
 from leafpost.domain.limits import USER_PATTERN_STEPS
-from leafpost.formats.bodies import pack_body
+from leafpost.formats.html.stored import text_of
 from leafpost.formats.rules.conditions import check_conditions
 from leafpost.formats.rules.matching import Matcher, Sieve
 from leafpost.formats.rules.model import Condition
 
 
 def article(title="", text="", author=None, url=None, tags=(), length=0):
-    packed = pack_body(text)[1]
-    return SimpleNamespace(
-        title=title, packed=packed, author=author, url=url, tags=json.dumps(tags), reading_minutes=length
+    stored = SimpleNamespace(
+        title=title, author=author, url=url, tags=json.dumps(tags), reading_minutes=length
     )
+    return stored, text_of(text)
 
 
 def meets(conditions, match="all", **fields):
     check_conditions(conditions)
-    return Sieve(Matcher([(match, conditions)]), [0]).met_by(article(**fields)) == [0]
+    return Sieve(Matcher([(match, conditions)]), [0]).met_by(*article(**fields)) == [0]
 
 
 CONDITIONS = {
@@ -73,7 +73,7 @@ def test_rules_that_share_a_pass_are_decided_apart():
     matcher = Matcher([("all", [moss, fern]), ("any", [moss, fern]), ("all", [no_moss, fern]), ("any", [])])
     sieve = Sieve(matcher, range(4))
 
-    met = [sieve.met_by(article(*texts)) for texts in (["Moss", "Fern"], ["Moss"], ["Fern"], ["Oak"])]
+    met = [sieve.met_by(*article(*texts)) for texts in (["Moss", "Fern"], ["Moss"], ["Fern"], ["Oak"])]
 
     assert met == [[0, 1, 3], [1, 3], [1, 2, 3], [3]]
     assert (sieve.needs_text, Sieve(matcher, [3]).needs_text) == (True, False)
@@ -108,7 +108,7 @@ def test_all_that_a_user_may_have_can_be_matched_together(pattern):
     rules = [("all", [Condition("title", "matches", pattern % number)]) for number in range(1, count + 1)]
     matcher = Matcher([*rules, ("all", [Condition("title", "matches", "end$")])])
 
-    assert Sieve(matcher, range(count + 1)).met_by(article("ab " * 100 + "end"))[-1] == count
+    assert Sieve(matcher, range(count + 1)).met_by(*article("ab " * 100 + "end"))[-1] == count
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)

@@ -1,7 +1,7 @@
 """Giving articles to subscribers, so that each story is unread once."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 
 from msgspec import Struct
 from sqlalchemy import bindparam, insert, select, union_all, update
@@ -77,6 +77,8 @@ class Arrival(Struct, frozen=True):
     is_backlog: bool
     """What the feed already held when its user subscribed, as opposed to news."""
     now: int
+    texts: Mapping[int, str] = {}
+    """The plain text of those links whose articles have only just been prepared."""
 
 
 ArrivalStep = Callable[[Connection, Arrival], None]
@@ -99,6 +101,7 @@ class Delivery:
         rising_ids: list[int],
         subscription_id: int | None = None,
         but: Container[int] = (),
+        texts: Mapping[int, str] | None = None,
     ) -> None:
         """Link a feed's articles for all who follow it, or for one. Nobody is offered an article twice."""
         query = _SUBSCRIBERS if subscription_id is None else _ONE_SUBSCRIBER
@@ -122,7 +125,7 @@ class Delivery:
             new = [a for a in offered if a.id > subscriber.delivered_up_to and a.id not in but]
             arrivals = _arrivals(subscriber, feed_id, new, had[subscriber.user_id])
             is_backlog = subscription_id is not None or bool(subscriber.is_first_fetch)
-            self._link(connection, subscriber, arrivals, is_backlog)
+            self._link(connection, subscriber, arrivals, is_backlog, texts or {})
             if offered[-1].id > subscriber.delivered_up_to:
                 connection.run(_NOTE_DELIVERY, subscription_id=subscriber.id, delivered_up_to=offered[-1].id)
 
@@ -144,7 +147,12 @@ class Delivery:
             self._full_text(connection, subscriber, None, False, self._clock())
 
     def _link(
-        self, connection: Connection, subscriber: Row, arrivals: list[tuple[Row, bool]], is_backlog: bool
+        self,
+        connection: Connection,
+        subscriber: Row,
+        arrivals: list[tuple[Row, bool]],
+        is_backlog: bool,
+        texts: Mapping[int, str],
     ) -> None:
         if not arrivals:
             return
@@ -168,7 +176,10 @@ class Delivery:
         unread = sum(not is_read for _, is_read in arrivals)
         event = ArticlesAdded(subscriber.id, subscriber.category_id, len(ids), unread, ids[-1])
         self._publisher.publish(connection, subscriber.user_id, event)
-        arrival = Arrival(subscriber.user_id, subscriber.id, subscriber.category_id, ids, is_backlog, now)
+        at_hand = {key: texts[a.id] for key, (a, _) in zip(ids, arrivals, strict=True) if a.id in texts}
+        arrival = Arrival(
+            subscriber.user_id, subscriber.id, subscriber.category_id, ids, is_backlog, now, at_hand
+        )
         for step in self._on_arrival:
             step(connection, arrival)
 

@@ -1,7 +1,7 @@
 """Trying rules on links, and doing what they say. Marks and labels are only ever added."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from sqlalchemy import select
 
@@ -10,6 +10,8 @@ from leafpost.domain.protocols import Publisher
 from leafpost.features.library.labelling import put_on
 from leafpost.features.library.marks import Marks, store_marks
 from leafpost.features.saving.changes import keep_saved
+from leafpost.formats.bodies import unpack_body
+from leafpost.formats.html.stored import text_of
 from leafpost.formats.rules.matching import Sieve
 from leafpost.infra.db import Connection, Row, among
 from leafpost.schema.library import articles, bodies, labels, links
@@ -23,11 +25,15 @@ _WITH_TEXT = _HEADS.add_columns(bodies.c.packed).join(bodies)
 _LABELS_LEFT = select(labels.c.id).where(among(labels.c.id, "ids"))
 
 
-def sift(connection: Connection, sieve: Sieve, link_ids: list[int]) -> dict[int, list[Row]]:
-    """The links that meet each rule, by the rule's number."""
+def sift(
+    connection: Connection, sieve: Sieve, link_ids: list[int], texts: Mapping[int, str]
+) -> dict[int, list[Row]]:
+    """The links that meet each rule, by the rule's number. Having their `texts` saves half the work."""
     met: defaultdict[int, list[Row]] = defaultdict(list)
-    for link in connection.all(_WITH_TEXT if sieve.needs_text else _HEADS, ids=link_ids):
-        for number in sieve.met_by(link):
+    must_unpack = sieve.needs_text and len(texts) < len(link_ids)
+    for link in connection.all(_WITH_TEXT if must_unpack else _HEADS, ids=link_ids):
+        text = text_of(unpack_body(link.packed)) if must_unpack else texts.get(link.id, "")
+        for number in sieve.met_by(link, text):
             met[number].append(link)
     return met
 

@@ -1,6 +1,6 @@
 """Rules at work, in the transaction that brings an article or a saved page's text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -38,25 +38,32 @@ class RuleSteps:
 
     def on_arrival(self, connection: Connection, arrival: Arrival) -> None:
         places = {("feeds", None), ("feed", arrival.subscription_id), ("folder", arrival.category_id or 0)}
-        for rule, links in self._run(connection, arrival.user_id, places, arrival.link_ids, arrival.now):
+        met = self._run(connection, arrival.user_id, places, arrival.link_ids, arrival.texts, arrival.now)
+        for rule, links in met:
             # One that arrives read is a story that another feed has brought before.
             if rule.notifies and not arrival.is_backlog and (ids := [x.id for x in links if not x.is_read]):
                 self._notices.note(connection, arrival.user_id, ids, rule.name, arrival.now)
 
     def on_saved(self, connection: Connection, user_id: int, link_id: int, now: int) -> None:
-        for rule, _ in self._run(connection, user_id, {("saved", None)}, [link_id], now):
+        for rule, _ in self._run(connection, user_id, {("saved", None)}, [link_id], {}, now):
             if rule.notifies:
                 self._notices.note(connection, user_id, [link_id], rule.name, now)
 
     def _run(
-        self, connection: Connection, user_id: int, places: set[Place], link_ids: list[int], now: int
+        self,
+        connection: Connection,
+        user_id: int,
+        places: set[Place],
+        link_ids: list[int],
+        texts: Mapping[int, str],
+        now: int,
     ) -> list[tuple[Row, list[Row]]]:
         """Returns the rules that were met, each with its links as they were before."""
         compiled = self._compiled(connection, user_id)
         if compiled is None:
             return []
         numbers = tuple(n for n, rule in enumerate(compiled.rules) if (rule.scope, rule.scope_id) in places)
-        found = sift(connection, compiled.sieve_for(numbers), link_ids) if numbers else {}
+        found = sift(connection, compiled.sieve_for(numbers), link_ids, texts) if numbers else {}
         met = [(compiled.rules[number], found[number]) for number in sorted(found)]
         with_ids = [(rule, [link.id for link in links]) for rule, links in met]
         act(connection, self._publisher, user_id, with_ids, now)

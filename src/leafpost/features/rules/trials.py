@@ -156,7 +156,7 @@ class RuleTrials:
 
 
 def _matching(connection: Connection, sieve: Sieve, ids: list[int]) -> list[int]:
-    return sorted(link.id for link in sift(connection, sieve, ids).get(0, ()))
+    return sorted(link.id for link in sift(connection, sieve, ids, {}).get(0, ()))
 
 
 def _newest(connection: Connection, user_id: int, scope: RuleScope) -> list[int]:

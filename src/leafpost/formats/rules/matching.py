@@ -9,8 +9,6 @@ from urllib.parse import unquote
 import msgspec
 
 from leafpost.domain.limits import RULE_TEXT_CHARACTERS
-from leafpost.formats.bodies import unpack_body
-from leafpost.formats.html.stored import text_of
 from leafpost.formats.rules.conditions import Reading, patterns_of
 from leafpost.formats.rules.model import Condition, Quantifier
 from leafpost.formats.rules.patterns import search_for_all
@@ -18,14 +16,11 @@ from leafpost.formats.search.words import loose_words
 
 
 class Stored(Protocol):
-    """An article. `packed` is read only if `Sieve.needs_text`."""
-
     title: str
     author: str | None
     url: str | None
     tags: str
     reading_minutes: float
-    packed: bytes
 
 
 class _Pass(NamedTuple):
@@ -77,15 +72,16 @@ class Sieve:
         # Most articles are alike in which conditions they meet.
         self._decide = lru_cache(256)(partial(_decide, rules, matcher.negated))
 
-    def met_by(self, article: Stored) -> list[int]:
+    def met_by(self, article: Stored, text: str) -> list[int]:
+        """`text` matters only if `needs_text`."""
         found = 0
         for minutes, bit in self._lengths:
             if article.reading_minutes > minutes:
                 found |= bit
         for field, passes in self._passes.items():
-            text = _FIELDS[field](article)[:RULE_TEXT_CHARACTERS]
+            read = (text if field == "text" else _FIELDS[field](article))[:RULE_TEXT_CHARACTERS]
             for is_folded, search, bits in passes:
-                for number in search(_folded(field, text) if is_folded else text.encode()) or ():
+                for number in search(_folded(field, read) if is_folded else read.encode()) or ():
                     found |= bits[number]
         return self._decide(found)
 
@@ -114,5 +110,4 @@ _FIELDS: dict[str, Callable[[Stored], str]] = {
     "author": lambda article: article.author or "",
     "url": _address,
     "tags": lambda article: "\n".join(msgspec.json.decode(article.tags)),
-    "text": lambda article: text_of(unpack_body(article.packed)),
 }

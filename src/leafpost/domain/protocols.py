@@ -19,4 +19,4 @@ class Publisher(Protocol):
         """Record the event in the caller's transaction. Receivers hear of it after the commit."""
 
     def subscribe(self, receiver: Callable[[StoredEvent], None]) -> None:
-        """Hear every event, also those of other processes, on the event loop."""
+        """Hear every event, also those of other processes, on the event loop, in no promised order."""

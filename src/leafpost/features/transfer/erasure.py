@@ -4,7 +4,7 @@ from leafpost.features.accounts.users import Users
 from leafpost.features.feeds.sweeping import Sweeping
 from leafpost.features.library.purging import Purging
 from leafpost.infra.bus import forget_events_of
-from leafpost.infra.db import Connection, Database
+from leafpost.infra.db import Connection, Database, lock_users
 from leafpost.infra.jobs import Jobs, Run
 
 ERASE_USER = "erase-user"
@@ -33,5 +33,6 @@ class Erasure:
         await self._sweeping.unfollowed_feeds(of_owner=user_id)
 
     def _delete(self, connection: Connection, user_id: int) -> None:
+        lock_users(connection, (user_id,))
         forget_events_of(connection, user_id)
         self._users.remove(connection, user_id)

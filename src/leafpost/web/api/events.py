@@ -18,6 +18,7 @@ from leafpost.domain.events import (
     LabelsChanged,
     ModuleChanged,
     StoredEvent,
+    UserChanged,
 )
 from leafpost.features.accounts.tokens import Caller, Tokens
 from leafpost.features.library.counters import Counters
@@ -36,6 +37,7 @@ _LEAVE_COUNTS_ALONE = {
     ModuleChanged.subject,
     ArticleUpdated.subject,
     LabelsChanged.subject,
+    UserChanged.subject,
 }
 _SAY_NOTHING_MORE_TWICE = {FeedsChanged.subject, ArticlesChanged.subject, LabelsChanged.subject}
 
@@ -59,9 +61,14 @@ class LiveEvents:
             cursor = await self._bus.position(user_id) if last_seen is None or is_lost else last_seen
             reset = _frame("reset", "{}", cursor) if is_lost else ""
             yield "retry: 2000\n" + _frame("ready", "{}", cursor) + reset
+            looked_at = self._bus.now()
             while not self._is_closed and await self._tokens.is_live(caller):
                 wake.clear()
-                if events := await self._bus.after(user_id, cursor):
+                events = await self._bus.after(user_id, cursor)
+                if not await self._bus.remembers(cursor, as_of=looked_at):
+                    return  # Held up for so long that events are gone. The client connects again, and is reset.
+                looked_at = self._bus.now()
+                if events:
                     cursor = events[-1].id
                     yield await self._frames(user_id, events)
                     await asyncio.sleep(_BETWEEN_BATCHES_SECONDS)

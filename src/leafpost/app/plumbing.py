@@ -7,7 +7,7 @@ from pathlib import Path
 from leafpost.config import Settings
 from leafpost.domain.clock import Clock
 from leafpost.domain.errors import SetupError
-from leafpost.infra.bus import Bus
+from leafpost.infra.bus import Bus, relay_to
 from leafpost.infra.crypto import Keyring
 from leafpost.infra.db import Database
 from leafpost.infra.db.opening import open_database
@@ -34,12 +34,13 @@ async def open_plumbing(settings: Settings, clock: Clock, closing: AsyncExitStac
     packer.check()
     db = open_database(settings.database_url or folder / "leafpost.db")
     closing.push_async_callback(db.close)
+    bus = Bus(db, clock, relay_to(settings.nats_url, db, clock))
     fetcher = Fetcher(FetchSettings(settings.fetch_allow_private_networks, settings.fetch_proxy or None))
     pool, mailer = Pool(on_idle=trim_memory), Mailer()
     for part in (pool, fetcher, mailer):
         closing.push_async_callback(part.close)
     limiter = RateLimiter(settings.rate_limiter_enabled)
-    return Plumbing(db, packer, Bus(db, clock), limiter, fetcher, mailer, pool)
+    return Plumbing(db, packer, bus, limiter, fetcher, mailer, pool)
 
 
 def _data_folder(settings: Settings) -> Path:

@@ -39,6 +39,7 @@ class Settings(Struct, frozen=True):
             ", or unset for SQLite",
         ),
     ] = ""
+    nats_url: Annotated[str, Meta(description="like nats://user:password@host:4222")] = ""
     keyset: Annotated[str, Meta(description="a Tink keyset in JSON")] = ""
     listen_host: Annotated[str, Meta(description="an address of this machine")] = "127.0.0.1"
     port: Annotated[int, Meta(ge=1, le=65535, description="a number from 1 to 65535")] = 4000

@@ -45,6 +45,7 @@ async def following_events(features: Features) -> AsyncIterator[None]:
     tasks = Tasks("following events")
     await features.bus.follow()
     tasks.start(repeat("following events", features.bus.follow, _FOLLOW_EVENTS_SECONDS))
+    tasks.start(features.bus.keep_relaying())
     try:
         yield
     finally:

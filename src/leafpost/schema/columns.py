@@ -2,7 +2,20 @@
 
 from typing import Any
 
-from sqlalchemy import BigInteger, Boolean, Column, ForeignKey, Integer, MetaData, Text, false, text, true
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    ColumnElement,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Text,
+    false,
+    text,
+    true,
+)
 
 metadata = MetaData(
     naming_convention={
@@ -55,3 +68,16 @@ def optional_string(name: str) -> Column[str]:
 
 def lease() -> tuple[Column[int], Column[int]]:
     return optional_number("lease_holder"), counter("lease_until")
+
+
+def sealed(name: str, **options: Any) -> Column[bytes]:
+    """A secret. The Packer seals for no other kind of column, so a rotation finds every one.
+
+    A value is bound to the names of its table and column, and to its row's primary key. A migration
+    that changes any of these must seal it again.
+    """
+    return Column(name, LargeBinary, info={"is_sealed": True}, **options)
+
+
+def is_sealed(column: ColumnElement[Any]) -> bool:
+    return isinstance(column, Column) and "is_sealed" in column.info

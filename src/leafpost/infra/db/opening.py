@@ -18,11 +18,38 @@ _REVISION = "SELECT version_num FROM alembic_version"
 
 
 def open_database(target: Path | str) -> Database:
-    return _open_sqlite(target) if isinstance(target, Path) else _open_postgresql(target)
+    if prepare(target) != REVISION:
+        from leafpost.infra.db.migrate import upgrade
+
+        upgrade(target)
+    if isinstance(target, Path):
+        with _explaining(target):
+            return SqliteDatabase(target)
+    from leafpost.infra.db.postgresql import PostgresqlDatabase
+
+    return PostgresqlDatabase(target)
 
 
-def _open_sqlite(path: Path) -> Database:
-    try:
+def prepare(target: Path | str) -> str | None:
+    """Make sure that the database can be used, and give its schema's revision if it has one."""
+    return _prepare_sqlite(target) if isinstance(target, Path) else _prepare_postgresql(target)
+
+
+def existing_revision(target: Path | str) -> str:
+    """For commands that would otherwise report success on a database that a wrong setting had created."""
+    if isinstance(target, Path):
+        with _explaining(target):
+            exists = target.exists()
+        if exists and (revision := prepare(target)):
+            return revision
+        raise SetupError(f"There is no Leafpost database at {target}. Check DATA_DIR and DATABASE_URL.")
+    if revision := prepare(target):
+        return revision
+    raise SetupError("Leafpost has never run on the database that DATABASE_URL names.")
+
+
+def _prepare_sqlite(path: Path) -> str | None:
+    with _explaining(path):
         if not path.exists():
             path.touch(mode=0o600)
         with _alone_in(path.parent), closing(sqlite_connection.connect(path, cache_kib=100)) as driver:
@@ -32,9 +59,13 @@ def _open_sqlite(path: Path) -> Database:
                 driver.pragma("page_size", 8192)
                 driver.pragma("auto_vacuum", "incremental")
             driver.pragma("journal_mode", "wal")
-            revision = driver.execute(_REVISION).get if driver.table_exists(None, "alembic_version") else None
-        _migrate(path, revision)
-        return SqliteDatabase(path)
+            return driver.execute(_REVISION).get if driver.table_exists(None, "alembic_version") else None
+
+
+@contextmanager
+def _explaining(path: Path) -> Iterator[None]:
+    try:
+        yield
     except (apsw.NotADBError, apsw.CorruptError) as error:
         raise SetupError(f"The database {path} is damaged: {error}. Restore it from a backup.") from error
     except (apsw.Error, OSError) as error:
@@ -55,7 +86,7 @@ def _alone_in(folder: Path) -> Iterator[None]:
         os.close(descriptor)
 
 
-def _open_postgresql(url: str) -> Database:
+def _prepare_postgresql(url: str) -> str | None:
     import psycopg
 
     from leafpost.infra.db import postgresql
@@ -67,7 +98,7 @@ def _open_postgresql(url: str) -> Database:
                     "DATABASE_URL names a database that is not UTF-8. Create it with ENCODING 'UTF8'."
                 )
             is_set_up = driver.execute("SELECT to_regclass('alembic_version')").fetchall()[0][0]
-            revision = driver.execute(_REVISION).fetchall()[0][0] if is_set_up else None
+            return driver.execute(_REVISION).fetchall()[0][0] if is_set_up else None
     except psycopg.errors.InsufficientPrivilege as error:
         raise SetupError(f"The user that DATABASE_URL names lacks a right: {error}.") from error
     except psycopg.ProgrammingError as error:
@@ -78,12 +109,3 @@ def _open_postgresql(url: str) -> Database:
     except psycopg.OperationalError as error:
         cause = str(error).splitlines()[0]
         raise SetupError(f"The database that DATABASE_URL names cannot be reached: {cause}") from error
-    _migrate(url, revision)
-    return postgresql.PostgresqlDatabase(url)
-
-
-def _migrate(target: Path | str, revision: object) -> None:
-    if revision != REVISION:
-        from leafpost.infra.db.migrate import upgrade
-
-        upgrade(target)

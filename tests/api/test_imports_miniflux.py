@@ -1,5 +1,3 @@
-import base64
-
 import pytest
 from sqlalchemy import select
 
@@ -194,7 +192,8 @@ def test_a_pull_resumes_where_it_stopped(start_server, site, miniflux):
         miniflux.before_entries = lambda after: after and slow(None)
         answer = start(first.sign_in(name), miniflux)
         slow.wait_until_asked()
-        assert TOKEN.encode() not in base64.b64decode(first.query(select(job_inputs.c.data))[0].data)
+        (given,) = first.query(select(job_inputs))
+        assert TOKEN.encode() not in given.secret + given.data.encode()
         first.stop()
     asked = []
     miniflux.before_entries = asked.append

@@ -7,9 +7,11 @@ from sqlalchemy import select
 from leafpost.schema.infra import outbox
 from leafpost.schema.notifications import destinations
 from tests.support.client import problem
+from tests.support.commands import leafpost
 from tests.support.moving import exported, imported, zipped
 from tests.support.notices import DESTINATIONS, add_destination, bring, deliver, follow, send_test, told
 from tests.support.push import PushReceiver
+from tests.support.servers import Server
 from tests.support.site import item
 
 PUSH_KEY = "/api/notifications/push-key"
@@ -17,18 +19,18 @@ PUSH_KEY = "/api/notifications/push-key"
 
 def test_a_wrong_destination_is_refused_by_its_field(client, site):
     cases = {
-        "no-address": ({"url": " "}, "url"),
-        "other-scheme": ({"url": "mailto:a@example.org"}, "url"),
-        "no-topic": ({"url": site.url("/")}, "url"),
-        "odd-topic": ({"url": site.url("/café")}, "url"),
-        "two-line-token": ({"token": "tk_a\nX: b"}, "token"),
-        "webhook-with-token": ({"kind": "webhook", "token": "a"}, "token"),
-        "long-name": ({"name": "a" * 201}, "name"),
-        "typed-browser": ({"kind": "push"}, "kind"),
+        "no-address": ({"url": " "}, "DESTINATION_ADDRESS_INVALID", "url"),
+        "other-scheme": ({"url": "mailto:a@example.org"}, "DESTINATION_ADDRESS_INVALID", "url"),
+        "no-topic": ({"url": site.url("/")}, "NTFY_TOPIC_INVALID", "url"),
+        "odd-topic": ({"url": site.url("/café")}, "NTFY_TOPIC_INVALID", "url"),
+        "two-line-token": ({"token": "tk_a\nX: b"}, "NTFY_TOKEN_INVALID", "token"),
+        "webhook-with-token": ({"kind": "webhook", "token": "a"}, "VALIDATION_ERROR", "token"),
+        "long-name": ({"name": "a" * 201}, "VALIDATION_ERROR", "name"),
+        "typed-browser": ({"kind": "push"}, "VALIDATION_ERROR", "kind"),
     }
-    for name, (wrong, field) in cases.items():
+    for name, (wrong, code, field) in cases.items():
         answer = client.post(DESTINATIONS, json={"kind": "ntfy", "name": "A", "url": site.url("/a")} | wrong)
-        assert problem(answer) == (422, "VALIDATION_ERROR", field), name
+        assert problem(answer) == (422, code, field), name
     assert client.data(DESTINATIONS) == []
 
 
@@ -43,8 +45,10 @@ def test_a_browsers_wrong_keys_are_refused(client, site):
         )
 
 
-def test_a_private_address_is_refused_unless_the_operator_allows_it(start_server, site):
-    client = start_server(FETCH_ALLOW_PRIVATE_NETWORKS="false").sign_in()
+def test_a_private_address_is_refused_unless_the_operator_allows_it(request, tmp_path, site):
+    server = Server(tmp_path, FETCH_ALLOW_PRIVATE_NETWORKS="false")
+    request.addfinalizer(server.stop)
+    client = server.sign_in()
 
     answer = client.post(DESTINATIONS, json={"kind": "webhook", "name": "A", "url": site.url("/hook")})
 
@@ -118,12 +122,14 @@ def test_an_export_brings_back_the_feeds_and_destinations_that_wait_for_an_addre
 
 
 def test_servers_share_the_push_key_and_recover_from_a_lost_keyset(start_server, site, tmp_path):
-    client = start_server().sign_in()
+    first = start_server()
+    client = first.sign_in()
     key, name = client.data(PUSH_KEY), client.user["username"]
     browser, hook = PushReceiver(site).register(client), add_destination(client, site)
     assert start_server().sign_in().data(PUSH_KEY) == key
 
     (tmp_path / "data/keyset.json").unlink()
+    assert leafpost(first.environment, "keys", "forget")[0] == 0
     client = start_server().sign_in(name)
 
     assert problem(send_test(client, hook)) == (503, "SEALED_VALUE_UNREADABLE")

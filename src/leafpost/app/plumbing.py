@@ -2,13 +2,14 @@
 
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
-from pathlib import Path
 
+from leafpost.app.storage import create_data_folder, database_of, keyset_of
 from leafpost.config import Settings
 from leafpost.domain.clock import Clock
-from leafpost.domain.errors import SetupError
+from leafpost.domain.protocols import Packer
 from leafpost.infra.bus import Bus, relay_to
-from leafpost.infra.crypto import Keyring
+from leafpost.infra.crypto.holders import holding_keyset
+from leafpost.infra.crypto.packer import KeysetPacker
 from leafpost.infra.db import Database
 from leafpost.infra.db.opening import open_database
 from leafpost.infra.fetch import Fetcher, FetchSettings
@@ -20,7 +21,7 @@ from leafpost.infra.ratelimit import RateLimiter
 @dataclass(frozen=True)
 class Plumbing:
     db: Database
-    packer: Keyring
+    packer: Packer
     bus: Bus
     limiter: RateLimiter
     fetcher: Fetcher
@@ -29,11 +30,12 @@ class Plumbing:
 
 
 async def open_plumbing(settings: Settings, clock: Clock, closing: AsyncExitStack) -> Plumbing:
-    folder = _data_folder(settings)
-    packer = Keyring(settings.keyset or None, folder / "keyset.json")
-    packer.check()
-    db = open_database(settings.database_url or folder / "leafpost.db")
+    create_data_folder(settings)
+    db = open_database(database_of(settings))
     closing.push_async_callback(db.close)
+    keyset = keyset_of(settings)
+    await closing.enter_async_context(holding_keyset(db, keyset, clock))
+    packer = KeysetPacker(keyset)
     bus = Bus(db, clock, relay_to(settings.nats_url, db, clock))
     fetcher = Fetcher(FetchSettings(settings.fetch_allow_private_networks, settings.fetch_proxy or None))
     pool, mailer = Pool(on_idle=trim_memory), Mailer()
@@ -41,14 +43,3 @@ async def open_plumbing(settings: Settings, clock: Clock, closing: AsyncExitStac
         closing.push_async_callback(part.close)
     limiter = RateLimiter(settings.rate_limiter_enabled)
     return Plumbing(db, packer, bus, limiter, fetcher, mailer, pool)
-
-
-def _data_folder(settings: Settings) -> Path:
-    folder = settings.data_folder
-    try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    except OSError as error:
-        raise SetupError(
-            f"DATA_DIR ({folder}) cannot be created: {error.strerror}. Name another folder."
-        ) from error
-    return folder

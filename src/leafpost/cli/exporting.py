@@ -1,13 +1,11 @@
-import os
-from collections.abc import Iterator
-from contextlib import aclosing, contextmanager
+from contextlib import aclosing
 from pathlib import Path
-from tempfile import NamedTemporaryFile
-from typing import IO, TYPE_CHECKING
+from typing import TYPE_CHECKING
 
 import click
 
 from leafpost.cli.running import config_option, with_features
+from leafpost.infra.files import replacing
 
 if TYPE_CHECKING:
     from leafpost.features.catalogue import Features
@@ -35,31 +33,10 @@ def export(file: Path, name: str, form: str | None, config: str | None) -> None:
             form, exports.epub
         )
         download = await make((await features.users.named(name)).id)
-        with _replacing(file) as output:
+        with replacing(file) as output:
             async with aclosing(download.parts) as parts:
                 async for part in parts:
                     output.write(part)
 
     with_features(config, write)
     click.echo(f"Wrote {file}.", err=True)
-
-
-@contextmanager
-def _replacing(file: Path) -> Iterator[IO[bytes]]:
-    """The file appears whole or not at all, and only its owner may read it."""
-    try:
-        if file.exists() and not file.is_file():  # A pipe or a device must not be replaced.
-            with file.open("wb") as stream:
-                yield stream
-            return
-        target = file.resolve()
-        with NamedTemporaryFile(dir=target.parent, prefix=".leafpost-", delete=False) as partial:
-            try:
-                yield partial
-                partial.flush()
-                os.fsync(partial.fileno())
-                Path(partial.name).replace(target)
-            finally:
-                Path(partial.name).unlink(missing_ok=True)
-    except OSError as error:
-        raise click.ClickException(f"{file} cannot be written: {error.strerror}.") from error

@@ -7,11 +7,12 @@ from leafpost.domain.events import Event, StoredEvent
 
 
 class Packer(Protocol):
-    """Seals secrets. The context binds a sealed value to its place, so it opens nowhere else."""
+    """Seals a secret for one row of a `sealed` column, named by its primary key. It opens nowhere else."""
 
-    def pack(self, plaintext: bytes, context: str) -> bytes: ...
+    def pack(self, connection: Any, column: Any, row: int | str, secret: bytes) -> bytes:
+        """Store the result in this same transaction, which a rotation of the keys waits for."""
 
-    def unpack(self, sealed: bytes, context: str) -> bytes: ...
+    def unpack(self, column: Any, row: int | str, sealed: bytes) -> bytes: ...
 
 
 class Publisher(Protocol):

@@ -74,7 +74,6 @@ def prepare_article(item: Item, html: str, teaser: str, has_usable_guid: bool) -
         published_at=item.published_at,
         url=key_of(normalize_url(item.url).encode()) if item.url else title_key,
     )
-    searched = text if teaser in text else f"{teaser}\n{text}"
     return PreparedArticle(
         keys,
         item.guid if item.guid and item.guid != item.url else None,
@@ -89,9 +88,14 @@ def prepare_article(item: Item, html: str, teaser: str, has_usable_guid: bool) -
         exact_reading_minutes(text),
         body_hash,
         body,
-        Words(index_words(item.title), index_words(item.author or ""), _bounded(index_words(searched))),
+        words_of(item.title, item.author, teaser, text),
         text[:RULE_TEXT_CHARACTERS],
     )
+
+
+def words_of(title: str, author: str | None, teaser: str, text: str) -> Words:
+    searched = text if teaser in text else f"{teaser}\n{text}"
+    return Words(index_words(title), index_words(author or ""), _bounded(index_words(searched)))
 
 
 def _bounded(words: str) -> str:

@@ -3,41 +3,47 @@
 import secrets
 from collections.abc import Callable
 
-from sqlalchemy import bindparam, delete, select
+from sqlalchemy import Table, delete, select
 
 from leafpost.domain.protocols import Packer
-from leafpost.infra.db import Connection, Database, bound, upsert
+from leafpost.infra.db import Connection, Database, upsert
 from leafpost.schema.infra import signing_keys
+from leafpost.schema.keys import sealed_signing_keys
 
 _KEY_BYTES = 32
 
-_THIS = signing_keys.c.purpose == bindparam("purpose")
-_KEY = select(signing_keys.c.key).where(_THIS)
-_CREATE = upsert(lambda insert: insert(signing_keys).values(bound("purpose", "key")).on_conflict_do_nothing())
-_FORGET = delete(signing_keys).where(_THIS)
-
 
 async def signing_key(db: Database, purpose: str) -> bytes:
-    return await _stored(db, purpose, lambda: secrets.token_bytes(_KEY_BYTES))
+    return await _stored(db, signing_keys, purpose, lambda _, key: key)
 
 
 async def sealed_signing_key(db: Database, packer: Packer, purpose: str) -> bytes:
     """For a key that speaks for this instance to others, which a copy of the database must not give away."""
-    context = f"signing_keys/{purpose}"
-    sealed = await _stored(db, purpose, lambda: packer.pack(secrets.token_bytes(_KEY_BYTES), context))
-    return packer.unpack(sealed, context)
+    column = sealed_signing_keys.c.key
+    sealed = await _stored(
+        db,
+        sealed_signing_keys,
+        purpose,
+        lambda connection, key: packer.pack(connection, column, purpose, key),
+    )
+    return packer.unpack(column, purpose, sealed)
 
 
 def forget_signing_key(connection: Connection, purpose: str) -> None:
-    connection.run(_FORGET, purpose=purpose)
+    connection.run(delete(sealed_signing_keys).where(sealed_signing_keys.c.purpose == purpose))
 
 
-async def _stored(db: Database, purpose: str, make: Callable[[], bytes]) -> bytes:
+async def _stored(
+    db: Database, table: Table, purpose: str, wrap: Callable[[Connection, bytes], bytes]
+) -> bytes:
     def find(connection: Connection) -> bytes:
-        return connection.scalar(_KEY, purpose=purpose) or b""
+        return connection.scalar(select(table.c.key).where(table.c.purpose == purpose)) or b""
 
-    def create(connection: Connection, key: bytes) -> bytes:
-        connection.run(_CREATE, purpose=purpose, key=key)
+    def create(connection: Connection) -> bytes:
+        key = wrap(connection, secrets.token_bytes(_KEY_BYTES))
+        connection.run(
+            upsert(lambda insert: insert(table).values(purpose=purpose, key=key).on_conflict_do_nothing())
+        )
         return find(connection)
 
-    return await db.read(find) or await db.write(create, make())
+    return await db.read(find) or await db.write(create)

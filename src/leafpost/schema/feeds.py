@@ -10,6 +10,7 @@ from leafpost.schema.columns import (
     optional_number,
     optional_string,
     reference,
+    sealed,
     string,
     user_reference,
 )
@@ -38,7 +39,7 @@ feeds = Table(
     optional_number("owner_id"),
     # Never fetched: Leafpost itself puts the items in it.
     flag("is_local"),
-    Column("credentials", LargeBinary),
+    sealed("credentials"),
     string("title", server_default=""),
     optional_string("site_url"),
     optional_string("icon_url"),

@@ -10,6 +10,7 @@ from leafpost.schema.columns import (
     optional_number,
     optional_string,
     reference,
+    sealed,
     string,
     user_reference,
 )
@@ -56,7 +57,11 @@ jobs = Table(
 
 # Apart from the job's row, which is rewritten at every step.
 job_inputs = Table(
-    "job_inputs", metadata, reference("job_id", "jobs.id", "CASCADE", primary_key=True), string("data")
+    "job_inputs",
+    metadata,
+    reference("job_id", "jobs.id", "CASCADE", primary_key=True),
+    string("data"),
+    sealed("secret"),
 )
 
 job_lines = Table(

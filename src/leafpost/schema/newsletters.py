@@ -10,6 +10,7 @@ from leafpost.schema.columns import (
     optional_number,
     optional_string,
     reference,
+    sealed,
     string,
     user_reference,
 )
@@ -75,8 +76,8 @@ newsletter_mailboxes = Table(
     number("port"),
     string("security"),
     string("username"),
-    # Sealed. One that came from an export has none, and is not polled.
-    Column("password", LargeBinary),
+    # One that came from an export has none, and is not polled.
+    sealed("password"),
     string("folder"),
     flag("takes_lists_only"),
     optional_number("uid_validity"),

@@ -8,6 +8,7 @@ from leafpost.schema.columns import (
     optional_number,
     optional_string,
     reference,
+    sealed,
     string,
     user_reference,
 )
@@ -21,7 +22,7 @@ destinations = Table(
     string("name"),
     string("host"),
     # The address and its secrets. Without them, it came from an export and waits to be given them.
-    Column("sealed", LargeBinary),
+    sealed("sealed"),
     # What its user's browser spoke and called this server, for want of a chosen language and a BASE_URL.
     string("language", server_default="en"),
     string("origin", server_default=""),

@@ -1,6 +1,6 @@
 from sqlalchemy import Column, LargeBinary, Table
 
-from leafpost.schema.columns import flag, metadata, number, reference, string
+from leafpost.schema.columns import flag, metadata, number, reference, sealed, string
 
 shares = Table(
     "shares",
@@ -11,7 +11,7 @@ shares = Table(
     # Visitors are found by the hash; the sealed token lets the owner see the address again.
     # A share that came from an export has neither.
     Column("token_hash", LargeBinary, unique=True),
-    Column("sealed_token", LargeBinary),
+    sealed("sealed_token"),
     flag("is_paused"),
     flag("shows_highlights"),
     flag("shows_notes"),

@@ -1,6 +1,16 @@
 from sqlalchemy import Column, LargeBinary, Table
 
-from leafpost.schema.columns import counter, flag, key, metadata, number, optional_string, reference, string
+from leafpost.schema.columns import (
+    counter,
+    flag,
+    key,
+    metadata,
+    number,
+    optional_string,
+    reference,
+    sealed,
+    string,
+)
 
 hub_subscriptions = Table(
     "hub_subscriptions",
@@ -13,7 +23,7 @@ hub_subscriptions = Table(
     string("base_url"),
     Column("token_hash", LargeBinary, nullable=False, unique=True),
     # The callback's token and the secret that signs pushes.
-    Column("secrets", LargeBinary, nullable=False),
+    sealed("secrets", nullable=False),
     flag("is_pending"),
     flag("is_denied"),
     # Requests since the hub last verified one.

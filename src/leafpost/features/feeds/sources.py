@@ -157,17 +157,14 @@ class Sources:
         return await self._db.write(lease)
 
     def seal(self, connection: Connection, feed_id: int, credentials: Credentials) -> None:
-        sealed = self._packer.pack(msgspec.json.encode(credentials), _context(feed_id))
+        sealed = self._packer.pack(connection, feeds.c.credentials, feed_id, msgspec.json.encode(credentials))
         connection.run(_SEAL, feed_id=feed_id, credentials=sealed)
 
     def credentials_of(self, feed: Row) -> Credentials | None:
         if feed.credentials is None:
             return None
-        return msgspec.json.decode(self._packer.unpack(feed.credentials, _context(feed.id)), type=Credentials)
-
-
-def _context(feed_id: int) -> str:
-    return f"feeds/{feed_id}/credentials"
+        opened = self._packer.unpack(feeds.c.credentials, feed.id, feed.credentials)
+        return msgspec.json.decode(opened, type=Credentials)
 
 
 def load_current_items(connection: Connection, feed_id: int) -> dict[int, int]:

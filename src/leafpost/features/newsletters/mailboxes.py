@@ -134,10 +134,11 @@ class Mailboxes:
             raise MailboxNotFoundError
 
     def password_of(self, mailbox: Row) -> str:
-        return self._packer.unpack(mailbox.password, _context(mailbox.id)).decode()
+        return self._packer.unpack(mailboxes.c.password, mailbox.id, mailbox.password).decode()
 
     def _seal(self, connection: Connection, mailbox_id: int, password: str) -> None:
-        sealed = self._packer.pack(_one_line(password, "password").encode(), _context(mailbox_id))
+        secret = _one_line(password, "password").encode()
+        sealed = self._packer.pack(connection, mailboxes.c.password, mailbox_id, secret)
         connection.run(_SEAL, mailbox_id=mailbox_id, password=sealed)
 
     def _mailbox(self, row: Row) -> Mailbox:
@@ -182,10 +183,6 @@ def _load(connection: Connection, user_id: int, mailbox_id: int) -> Row:
     if row := connection.first(_ONE, user_id=user_id, mailbox_id=mailbox_id):
         return row
     raise MailboxNotFoundError
-
-
-def _context(mailbox_id: int) -> str:
-    return f"newsletter_mailboxes.password:{mailbox_id}"
 
 
 def _one_line(typed: str, field: str) -> str:

@@ -16,7 +16,7 @@ from leafpost.features.notifications.gathering import lane_of
 from leafpost.features.notifications.sending import Sending
 from leafpost.features.notifications.values import Audience, Kind, Target, TypedKind
 from leafpost.formats.urls import InvalidAddressError, feed_address
-from leafpost.infra.crypto.keyring import SealedValueError
+from leafpost.infra.crypto import SealedValueError
 from leafpost.infra.db import Connection, Database, Row, lock_users
 from leafpost.infra.fetch import Fetcher
 from leafpost.infra.outbox import Outbox
@@ -40,6 +40,14 @@ class Destination(Struct):
     last_error_code: str | None
     secret: str | None
     """A webhook's signing secret, in the one answer that made it."""
+
+
+class WrongAddressError(InvalidFieldError):
+    code = "DESTINATION_ADDRESS_INVALID"
+
+
+class RefusedAddressError(InvalidFieldError):
+    code = "DESTINATION_ADDRESS_REFUSED"
 
 
 class Destinations:
@@ -162,9 +170,9 @@ class Destinations:
         try:
             address = feed_address(typed)
         except InvalidAddressError as error:
-            raise InvalidFieldError(field, error.message) from None
+            raise WrongAddressError(field, error.message) from None
         if refusal := await self._fetcher.refusal(address):
-            raise InvalidFieldError(field, refusal.message)
+            raise RefusedAddressError(field, refusal.message)
         return address
 
     def _target_of(self, row: Row) -> Target | None:

@@ -4,7 +4,7 @@ from sqlalchemy import select
 
 from leafpost.domain.protocols import Packer
 from leafpost.features.notifications.channels import push
-from leafpost.infra.crypto.keyring import SealedValueError
+from leafpost.infra.crypto import SealedValueError
 from leafpost.infra.db import Connection, Database
 from leafpost.infra.signing_keys import forget_signing_key, sealed_signing_key
 from leafpost.schema.notifications import destinations

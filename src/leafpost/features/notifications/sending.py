@@ -12,7 +12,7 @@ from leafpost.features.notifications.gathering import STALE_SECONDS, Burst, new_
 from leafpost.features.notifications.loading import load_notice
 from leafpost.features.notifications.push_key import PushKey
 from leafpost.features.notifications.values import Audience, NoAddressError, Notice, Post, Target
-from leafpost.infra.crypto.keyring import SealedValueError
+from leafpost.infra.crypto import SealedValueError
 from leafpost.infra.db import Connection, Database, Row, Statement, bound
 from leafpost.infra.fetch import Fetcher, FetchError
 from leafpost.infra.fetch.errors import held_error

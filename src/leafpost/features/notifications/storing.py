@@ -87,7 +87,7 @@ def set_target(
     connection.run(
         _SET_TARGET,
         destination_id=destination_id,
-        sealed=target.sealed(packer, destination_id),
+        sealed=target.sealed(connection, packer, destination_id),
         host=Address.parse(target.url).authority,
         language=audience.language,
         origin=audience.origin,

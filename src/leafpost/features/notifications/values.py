@@ -8,6 +8,8 @@ from msgspec import Struct
 
 from leafpost.domain.errors import ConflictError, NotFoundError
 from leafpost.domain.protocols import Packer
+from leafpost.infra.db import Connection
+from leafpost.schema.notifications import destinations
 
 Kind = Literal["push", "ntfy", "webhook"]
 TypedKind = Literal["ntfy", "webhook"]
@@ -26,12 +28,12 @@ class Target(Struct, frozen=True, omit_defaults=True):
     def __repr__(self) -> str:
         return "Target(...)"
 
-    def sealed(self, packer: Packer, destination_id: int) -> bytes:
-        return packer.pack(msgspec.json.encode(self), _context(destination_id))
+    def sealed(self, connection: Connection, packer: Packer, destination_id: int) -> bytes:
+        return packer.pack(connection, destinations.c.sealed, destination_id, msgspec.json.encode(self))
 
     @classmethod
     def opened(cls, packer: Packer, destination_id: int, sealed: bytes) -> "Target":
-        return msgspec.json.decode(packer.unpack(sealed, _context(destination_id)), type=cls)
+        return msgspec.json.decode(packer.unpack(destinations.c.sealed, destination_id, sealed), type=cls)
 
 
 class NoticedFeed(Struct, frozen=True):
@@ -82,7 +84,3 @@ class DestinationNotFoundError(NotFoundError):
 class NoAddressError(ConflictError):
     code = "DESTINATION_NEEDS_ADDRESS"
     message = "This destination came from an export, which holds no secrets. Give it its address again."
-
-
-def _context(destination_id: int) -> str:
-    return f"destinations/{destination_id}"

@@ -16,7 +16,7 @@ from leafpost.features.library.labels import SHARE_STATUS, ShareStatus
 from leafpost.features.library.privacy import privacy_of
 from leafpost.features.library.selection import check_label
 from leafpost.features.library.values import LabelNotFoundError
-from leafpost.infra.crypto.keyring import SealedValueError
+from leafpost.infra.crypto import SealedValueError
 from leafpost.infra.db import Connection, Database, Row, bound, lock_users, upsert
 from leafpost.schema.library import labels, link_labels
 from leafpost.schema.sharing import shares
@@ -54,6 +54,7 @@ class Withheld(Struct):
     credentials: int = 0
     secret_feed: int = 0
     secret_link: int = 0
+    local_link: int = 0
 
 
 class Share(Struct):
@@ -156,21 +157,23 @@ class Shares:
 
     def _set_token(self, connection: Connection, label_id: int) -> int:
         token = new_secret()
-        sealed = self._packer.pack(token.encode(), _context(label_id))
+        sealed = self._packer.pack(connection, shares.c.sealed_token, label_id, token.encode())
         return connection.run(_SET_TOKEN, of_label=label_id, token_hash=hashed(token), sealed_token=sealed)
 
     def _share(self, connection: Connection, row: Row, origin: str) -> Share:
         ids = connection.scalars(_LINKS, label_id=row.id)
         reasons: Counter[str] = Counter()
         for start in range(0, len(ids), _COUNTED_AT_ONCE):
-            reasons.update(privacy_of(connection, ids[start : start + _COUNTED_AT_ONCE]).values())
+            reasons.update(
+                filter(None, privacy_of(connection, ids[start : start + _COUNTED_AT_ONCE]).values())
+            )
         without_text = reasons.pop("own_copy", 0)
         addresses = None
         if row.sealed_token:
             # If the keyset was lost, the owner must still be able to renew or revoke.
             with suppress(SealedValueError):
                 addresses = Addresses(
-                    origin, self._packer.unpack(row.sealed_token, _context(row.id)).decode()
+                    origin, self._packer.unpack(shares.c.sealed_token, row.id, row.sealed_token).decode()
                 )
         return Share(
             row.id,
@@ -192,7 +195,3 @@ def create_paused(
     """A share that the label has already stays as it is."""
     options = {"shows_highlights": shows_highlights, "shows_notes": shows_notes}
     connection.run(_CREATE, label_id=label_id, public_id=str(uuid4()), created_at=now, **options)
-
-
-def _context(label_id: int) -> str:
-    return f"shares/{label_id}/token"

@@ -18,6 +18,7 @@ from leafpost.features.feeds.subscribing import NewSubscription, Subscribing
 from leafpost.formats.opml import Opml, Outline, Skipped, parse_opml, write_opml
 from leafpost.formats.urls import InvalidAddressError, feed_address, origin_of, split_credentials
 from leafpost.infra.db import Connection, Database
+from leafpost.infra.job_secrets import keep_secret, secret_of
 from leafpost.infra.jobs import Job, Jobs, Run
 from leafpost.infra.leases import LeaseLostError
 from leafpost.infra.pool import Pool
@@ -44,9 +45,11 @@ class _Entry(Struct, omit_defaults=True):
     url: str
     title: str
     category_id: int | None = None
-    sealed_url: bytes | None = None
-    """The address as the file had it, if that holds a password."""
     problem: str | None = None
+
+
+# By position, the addresses that hold a password, as the file had them.
+_Logins = dict[int, str]
 
 
 class _Import(Struct):
@@ -85,23 +88,30 @@ class OpmlTransfer:
         return await self._pool.run(parse_opml, data)
 
     async def import_outlines(self, user_id: int, opml: Opml, *, wait: bool) -> Job:
-        given = await self._plan(user_id, opml)
-        run = await self._db.write(
-            lambda connection: self._jobs.create(
+        given, logins = await self._plan(user_id, opml)
+
+        def record(connection: Connection) -> Run:
+            run = self._jobs.create(
                 connection, user_id, OPML_IMPORT, given, total=len(given.entries), is_listed=True
             )
-        )
+            if logins:
+                keep_secret(connection, self._packer, run.id, logins)
+            return run
+
+        run = await self._db.write(record)
         if wait:
             return await self._jobs.complete(run, self.run_import)
         self._jobs.start(run, self.run_import)
         return run.job
 
     async def run_import(self, run: Run) -> dict[str, int]:
-        return await self._subscribe_all(run, await self._jobs.given(run, _Import), None)
+        logins = await secret_of(self._db, self._packer, run.id, _Logins)
+        return await self._subscribe_all(run, await self._jobs.given(run, _Import), logins or {}, None)
 
     async def subscribe_within(self, run: Run, opml: Opml, state: object) -> dict[str, int]:
         """As a part of another job, which keeps its `state`. The report's first lines are these feeds'."""
-        return await self._subscribe_all(run, await self._plan(run.user_id, opml), state)
+        given, logins = await self._plan(run.user_id, opml)
+        return await self._subscribe_all(run, given, logins, state)
 
     async def ensure_folders(self, user_id: int, names: list[str]) -> dict[str, tuple[int, bool]]:
         """Each one's id, and whether it had to be created."""
@@ -110,20 +120,25 @@ class OpmlTransfer:
             folders |= await self._db.write(self._ensure, user_id, names[start : start + _FOLDERS_AT_ONCE])
         return folders
 
-    async def _plan(self, user_id: int, opml: Opml) -> _Import:
+    async def _plan(self, user_id: int, opml: Opml) -> tuple[_Import, _Logins]:
         folders = await self.ensure_folders(user_id, opml.folders)
-        entries = [
-            self._entry(user_id, feed, folders[feed.folder][0] if feed.folder else None)
-            for feed in opml.feeds
-        ]
+        entries, logins = [], {}
+        for position, feed in enumerate(opml.feeds):
+            url, username, password = split_credentials(feed_address(feed.url))
+            if username or password:
+                logins[position] = feed.url
+            category_id = folders[feed.folder][0] if feed.folder else None
+            entries.append(_Entry(url if position in logins else feed.url, _title_of(feed), category_id))
         entries += map(_skipped_entry, opml.skipped)
-        return _Import(entries, sum(is_new for _, is_new in folders.values()))
+        return _Import(entries, sum(is_new for _, is_new in folders.values())), logins
 
-    async def _subscribe_all(self, run: Run, given: _Import, state: object) -> dict[str, int]:
+    async def _subscribe_all(
+        self, run: Run, given: _Import, logins: _Logins, state: object
+    ) -> dict[str, int]:
         reported = await self._jobs.lines(run.id, ReportLine)
         await in_lanes(
             [(position, entry) for position, entry in enumerate(given.entries) if position not in reported],
-            lambda numbered: self._import_one(run, state, *numbered),
+            lambda numbered: self._import_one(run, logins, state, *numbered),
             lane_of=lambda numbered: origin_of(numbered[1].url),
             per_lane=FEEDS_PER_HOST,
             slots=asyncio.Semaphore(self._concurrency),
@@ -149,15 +164,9 @@ class OpmlTransfer:
     def _ensure(self, connection: Connection, user_id: int, names: list[str]) -> dict[str, tuple[int, bool]]:
         return {name: self._categories.ensure(connection, user_id, name) for name in names}
 
-    def _entry(self, user_id: int, feed: Outline, category_id: int | None) -> _Entry:
-        url, username, password = split_credentials(feed_address(feed.url))
-        if not username and not password:
-            return _Entry(feed.url, _title_of(feed), category_id)
-        return _Entry(
-            url, _title_of(feed), category_id, self._packer.pack(feed.url.encode(), _context(user_id))
-        )
-
-    async def _import_one(self, run: Run, state: object, position: int, entry: _Entry) -> None:
+    async def _import_one(
+        self, run: Run, logins: _Logins, state: object, position: int, entry: _Entry
+    ) -> None:
         def report(connection: Connection, status: Outcome, error: LeafpostError | None) -> None:
             line = ReportLine(entry.url, entry.title, status, *((error.message, error.code) if error else ()))
             self._jobs.advance(connection, run, 1, state=state, line=(position, line))
@@ -168,12 +177,7 @@ class OpmlTransfer:
         if entry.problem:
             await self._db.write(report, "failed", InvalidAddressError(entry.problem))
             return
-        url = (
-            self._packer.unpack(entry.sealed_url, _context(run.user_id)).decode()
-            if entry.sealed_url
-            else entry.url
-        )
-        new = NewSubscription(url, entry.category_id, entry.title or None)
+        new = NewSubscription(logins.get(position, entry.url), entry.category_id, entry.title or None)
         try:
             await self._subscribing.subscribe(run.user_id, new, even_if_down=True, also=report_subscribed)
         except LeaseLostError:
@@ -212,7 +216,3 @@ def _title_of(outline: Outline | Skipped) -> str:
     return (
         "" if "://" in outline.title and outline.url.startswith(outline.title.rstrip("…")) else outline.title
     )
-
-
-def _context(user_id: int) -> str:
-    return f"users/{user_id}/import"

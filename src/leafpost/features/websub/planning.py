@@ -71,7 +71,7 @@ class Planning:
                 token_hash=hashed(secrets.token),
                 secrets=b"",
             )
-            sealed = secrets.sealed(self._packer, subscription_id)
+            sealed = secrets.sealed(connection, self._packer, subscription_id)
             connection.run(_SEAL, subscription_id=subscription_id, secrets=sealed)
         if lapsed := connection.scalars(_LAPSED_OF, ids=feed_ids, now=self._clock()):
             mark_pushed(connection, lapsed, False)

@@ -5,7 +5,7 @@ from msgspec import Struct
 from sqlalchemy import and_, bindparam
 
 from leafpost.domain.protocols import Packer
-from leafpost.infra.db import Row
+from leafpost.infra.db import Connection, Row
 from leafpost.schema.feeds import feeds
 from leafpost.schema.websub import hub_subscriptions
 
@@ -28,13 +28,12 @@ class Secrets(Struct, frozen=True):
     """Ends the callback's address."""
     signing_key: str
 
-    def sealed(self, packer: Packer, subscription_id: int) -> bytes:
-        return packer.pack(msgspec.json.encode(self), _context(subscription_id))
+    def sealed(self, connection: Connection, packer: Packer, subscription_id: int) -> bytes:
+        return packer.pack(
+            connection, hub_subscriptions.c.secrets, subscription_id, msgspec.json.encode(self)
+        )
 
 
 def secrets_of(packer: Packer, subscription: Row) -> Secrets:
-    return msgspec.json.decode(packer.unpack(subscription.secrets, _context(subscription.id)), type=Secrets)
-
-
-def _context(subscription_id: int) -> str:
-    return f"hub_subscriptions/{subscription_id}/secrets"
+    opened = packer.unpack(hub_subscriptions.c.secrets, subscription.id, subscription.secrets)
+    return msgspec.json.decode(opened, type=Secrets)

@@ -3,7 +3,6 @@
 import asyncio
 from functools import partial
 
-import msgspec
 from msgspec import Struct, structs
 from sqlalchemy import bindparam, select
 
@@ -22,6 +21,7 @@ from leafpost.formats.miniflux import LARGEST_ID, Entry, Feed, hash_of
 from leafpost.formats.privacy import feed_has_secret
 from leafpost.infra.db import Connection, Database
 from leafpost.infra.fetch import Fetcher
+from leafpost.infra.job_secrets import keep_secret, secret_of
 from leafpost.infra.jobs import Job, Jobs, Run
 from leafpost.infra.pool import Pool
 from leafpost.infra.ratelimit import RateLimiter
@@ -99,17 +99,18 @@ class MinifluxImport:
         login = login.checked()
         server = MinifluxServer(login, fetcher or self._fetcher, self._pool)
         total = await server.size()
-        sealed = self._packer.pack(msgspec.json.encode(login), _context(user_id))
-        run = await self._db.write(
-            lambda connection: self._jobs.create(
-                connection, user_id, MINIFLUX_IMPORT, sealed, total=total, is_listed=True
-            )
-        )
+
+        def record(connection: Connection) -> Run:
+            run = self._jobs.create(connection, user_id, MINIFLUX_IMPORT, None, total=total, is_listed=True)
+            keep_secret(connection, self._packer, run.id, login)
+            return run
+
+        run = await self._db.write(record)
         return run.job, self._jobs.start(run, partial(self._pull, server))
 
     async def resume(self, run: Run) -> dict[str, int]:
-        unsealed = self._packer.unpack(await self._jobs.given(run, bytes), _context(run.user_id))
-        login = msgspec.json.decode(unsealed, type=Login)
+        login = await secret_of(self._db, self._packer, run.id, Login)
+        assert login
         return await self._pull(MinifluxServer(login, self._fetcher, self._pool), run)
 
     async def _pull(self, server: MinifluxServer, run: Run) -> dict[str, int]:
@@ -193,7 +194,3 @@ def _link(entry: Entry, subscription_id: int | None, listed: _Listed, now: int) 
         is_read=entry.is_read,
         is_favorite=entry.is_starred,
     )
-
-
-def _context(user_id: int) -> str:
-    return f"users/{user_id}/miniflux"

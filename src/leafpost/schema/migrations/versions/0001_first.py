@@ -86,6 +86,15 @@ def _create_tables() -> None:
     op.create_index("form_subscribers_by_confirming_token", "form_subscribers", ["confirming_token"])
     op.create_index("form_subscribers_joined", "form_subscribers", ["form", "joined_at"])
     op.create_table(
+        "keyset_holders",
+        sa.Column("process", sa.Text(), nullable=False),
+        sa.Column("place", sa.Text(), nullable=False),
+        sa.Column("key_ids", sa.Text(), nullable=False),
+        sa.Column("seen_at", Int64, nullable=False),
+        sa.PrimaryKeyConstraint("process", name="keyset_holders_key"),
+        info={"is_transient": True},
+    )
+    op.create_table(
         "media",
         sa.Column("hash", sa.Text(), nullable=False),
         sa.Column("content_type", sa.Text(), nullable=False),
@@ -110,6 +119,20 @@ def _create_tables() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("outbox_due", "outbox", ["status", "due_at"])
+    op.create_table(
+        "sealed_signing_keys",
+        sa.Column("purpose", sa.Text(), nullable=False),
+        sa.Column("key", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("purpose", name="sealed_signing_keys_key"),
+    )
+    op.create_table(
+        "sealing",
+        sa.Column("id", Int64, autoincrement=False, nullable=False),
+        sa.Column("key_id", Int64, nullable=False),
+        sa.Column("proof", sa.LargeBinary(), nullable=False),
+        sa.Column("previous_proof", sa.LargeBinary(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name="sealing_key"),
+    )
     op.create_table(
         "setup_links",
         sa.Column("hash", sa.LargeBinary(), nullable=False),
@@ -554,6 +577,7 @@ def _create_tables() -> None:
         "job_inputs",
         sa.Column("job_id", Int64, nullable=False),
         sa.Column("data", sa.Text(), nullable=False),
+        sa.Column("secret", sa.LargeBinary(), nullable=True),
         sa.ForeignKeyConstraint(
             ["job_id"], ["jobs.id"], name="job_inputs_job_id_reference", ondelete="CASCADE"
         ),

@@ -47,11 +47,11 @@ def submissions(title: str, owner: str | None) -> None:
     print(f"{title:26} {count / seconds:6.0f} a second, {cpu / count * 1e3:.2f} ms of server CPU each")
 
 
-def limiter_memory() -> None:
+async def limiter_memory() -> None:
     limiter, rate = RateLimiter(), Rate(10, 10 / HOUR)
     tracemalloc.start()
     for number in range(1, ADDRESSES + 1):
-        limiter.take("contact", str(ipaddress.IPv4Address(number)), rate)
+        await limiter.take("contact", str(ipaddress.IPv4Address(number)), rate)
         if number % (ADDRESSES // 4) == 0:
             print(f"{number:9,} addresses        {tracemalloc.get_traced_memory()[0] / 1e6:6.1f} MB")
 
@@ -59,7 +59,7 @@ def limiter_memory() -> None:
 def main() -> None:
     submissions("submissions", None)
     submissions("with an owner's feed", "bench")
-    limiter_memory()
+    asyncio.run(limiter_memory())
 
 
 if __name__ == "__main__":

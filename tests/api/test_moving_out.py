@@ -101,7 +101,7 @@ def test_everything_is_usable_after_the_move(server, client, site, full):
     assert new.get(f"/api/articles/{new.articles(filter='archived')[0]['id']}/file").content.startswith(
         b"%PDF"
     )
-    assert server.run(server.features.modules.of_user(new.user["id"]))["views"].config["views"] == {
+    assert {module["name"]: module["config"] for module in new.data("/api/modules")}["views"]["views"] == {
         f"feed:{news_of(new)['id']}": {"order": "oldest"},
         "all": {"unread_only": True},
     }

@@ -63,6 +63,9 @@ from leafpost.features.notifications.gathering import NOTICE_CHANNEL, Gathering
 from leafpost.features.notifications.notices import Notices
 from leafpost.features.notifications.push_key import PushKey
 from leafpost.features.notifications.sending import Sending
+from leafpost.features.projection.projector import Projector
+from leafpost.features.projection.store import ViewStore
+from leafpost.features.projection.views import Views
 from leafpost.features.rules.rules import Rules
 from leafpost.features.rules.searches import SavedSearches
 from leafpost.features.rules.steps import RuleSteps
@@ -98,14 +101,13 @@ from leafpost.infra.fetch import PageFetcher
 from leafpost.infra.jobs import Jobs
 from leafpost.infra.mail.imap import Imap
 from leafpost.infra.outbox import Outbox
-from leafpost.infra.ratelimit import RateLimiter
 from leafpost.infra.signing_keys import signing_key
 
 
 async def wire_features(
     plumbing: Plumbing, settings: Settings, clock: Clock, closing: AsyncExitStack
 ) -> Features:
-    db, packer, bus, limiter = plumbing.db, plumbing.packer, plumbing.bus, plumbing.limiter
+    db, packer, bus, limiter = plumbing.db, plumbing.packer, plumbing.bus, plumbing.shared.limiter
     fetcher, mailer, pool = plumbing.fetcher, plumbing.mailer, plumbing.pool
     jobs = Jobs(db, bus, clock)
 
@@ -176,6 +178,8 @@ async def wire_features(
     opml = OpmlTransfer(db, jobs, pool, packer, limiter, categories, subscribing, subscriptions, concurrency)
     miniflux_feeds = MinifluxFeeds(db, jobs, opml, subscribing, editing, concurrency)
     modules = Modules(db, bus)
+    valkey = plumbing.shared.valkey
+    view_store = ViewStore(valkey) if valkey else None
     digest_scheduling = Scheduling(db, outbox, settings.smtp is not None, clock)
     restoring = Restoring(db, jobs, pool, users, modules, categories, editing, settling, bus, clock)
     mark_all = MarkAll(db, jobs, bus, clock)
@@ -186,12 +190,15 @@ async def wire_features(
         jobs=jobs,
         outbox=outbox,
         limiter=limiter,
+        valkey=valkey,
         users=users,
         tokens=tokens,
         keys=Keys(db, tokens),
         sign_in=sign_in,
         sign_up=SignUp(db, users, sign_in, limiter, settings.registration_enabled),
         modules=modules,
+        views=Views(db, view_store),
+        projector=Projector(db, valkey, view_store, clock) if valkey and view_store else None,
         lists=Lists(db),
         finder=Finder(db),
         syncing=Syncing(db, mark_all),
@@ -213,8 +220,7 @@ async def wire_features(
         hub_requests=HubRequests(db, fetcher, packer, hub_planning, bus, clock),
         hub_callbacks=HubCallbacks(db, packer, health, hub_pushes, clock),
         hub_pushes=hub_pushes,
-        # A limiter of its own, so that a flood of visitors cannot push out the sign-in buckets.
-        intake=Intake(db, forms, submitted, subscribers, RateLimiter()),
+        intake=Intake(db, forms, submitted, subscribers, plumbing.shared.form_limiter),
         subscribers=subscribers,
         submissions=Submissions(db, forms, submitted, outbox, list_files),
         list_files=list_files,
@@ -252,6 +258,7 @@ async def wire_features(
         erasure=Erasure(db, jobs, users, purging, sweeping),
     )
     closing.push_async_callback(features.summaries.close)
+    closing.push_async_callback(features.views.close)
     closing.callback(discovery.close)
     closing.callback(features.icons.close)
     for part in (

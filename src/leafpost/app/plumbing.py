@@ -4,6 +4,7 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass
 
 from leafpost.app.storage import create_data_folder, database_of, keyset_of
+from leafpost.app.valkey import Shared, open_shared
 from leafpost.config import Settings
 from leafpost.domain.clock import Clock
 from leafpost.domain.protocols import Packer
@@ -15,7 +16,6 @@ from leafpost.infra.db.opening import open_database
 from leafpost.infra.fetch import Fetcher, FetchSettings
 from leafpost.infra.mail.mailer import Mailer
 from leafpost.infra.pool import Pool, trim_memory
-from leafpost.infra.ratelimit import RateLimiter
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Plumbing:
     db: Database
     packer: Packer
     bus: Bus
-    limiter: RateLimiter
+    shared: Shared
     fetcher: Fetcher
     mailer: Mailer
     pool: Pool
@@ -41,5 +41,5 @@ async def open_plumbing(settings: Settings, clock: Clock, closing: AsyncExitStac
     pool, mailer = Pool(on_idle=trim_memory), Mailer()
     for part in (pool, fetcher, mailer):
         closing.push_async_callback(part.close)
-    limiter = RateLimiter(settings.rate_limiter_enabled)
-    return Plumbing(db, packer, bus, limiter, fetcher, mailer, pool)
+    shared = await open_shared(settings, db, closing)
+    return Plumbing(db, packer, bus, shared, fetcher, mailer, pool)

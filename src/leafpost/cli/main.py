@@ -8,6 +8,7 @@ from leafpost.cli.forms import forms
 from leafpost.cli.importing import import_
 from leafpost.cli.inspect import inspect
 from leafpost.cli.keys import keys
+from leafpost.cli.reproject import reproject
 from leafpost.cli.serve import serve, worker
 from leafpost.cli.users import user
 from leafpost.domain.errors import LeafpostError
@@ -21,7 +22,7 @@ class _Commands(click.Group):
             raise click.ClickException(error.message) from error
 
 
-@click.group(cls=_Commands, commands=[serve, worker, user, forms, import_, export, keys, inspect])
+@click.group(cls=_Commands, commands=[serve, worker, user, forms, import_, export, keys, inspect, reproject])
 @click.option("--config", metavar="FILE", help="A TOML file of settings. LEAFPOST_CONFIG names one too.")
 @click.version_option(__version__, prog_name="leafpost")
 def main(config: str | None) -> None:

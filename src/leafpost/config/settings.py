@@ -41,6 +41,14 @@ class Settings(Struct, frozen=True):
     ] = ""
     nats_url: Annotated[str, Meta(description="like nats://user:password@host:4222")] = ""
     keyset: Annotated[str, Meta(description="a Tink keyset in JSON")] = ""
+    valkey_url: Annotated[
+        str,
+        Meta(
+            pattern=r"^(valkey|redis)s?://([^@/?#]*@)?[^@/?#\s]+(/\d*)?(\?ssl_\w+=[^&]+(&ssl_\w+=[^&]+)*)?$",
+            description="like valkey://:password@host:6379/0, or valkeys:// for TLS"
+            " (in a password, write @ as %40, / as %2F, ? as %3F and # as %23)",
+        ),
+    ] = ""
     listen_host: Annotated[str, Meta(description="an address of this machine")] = "127.0.0.1"
     port: Annotated[int, Meta(ge=1, le=65535, description="a number from 1 to 65535")] = 4000
     base_url: Annotated[

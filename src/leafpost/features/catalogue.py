@@ -44,6 +44,8 @@ from leafpost.features.notifications.chosen_feeds import ChosenFeeds
 from leafpost.features.notifications.destinations import Destinations
 from leafpost.features.notifications.gathering import Gathering
 from leafpost.features.notifications.push_key import PushKey
+from leafpost.features.projection.projector import Projector
+from leafpost.features.projection.views import Views
 from leafpost.features.rules.rules import Rules
 from leafpost.features.rules.searches import SavedSearches
 from leafpost.features.rules.trials import RuleTrials
@@ -68,6 +70,7 @@ from leafpost.infra.db import Database
 from leafpost.infra.jobs import Jobs
 from leafpost.infra.outbox import Outbox
 from leafpost.infra.ratelimit import RateLimiter
+from leafpost.infra.valkey.link import ValkeyLink
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,7 @@ class Features:
     jobs: Jobs
     outbox: Outbox
     limiter: RateLimiter
+    valkey: ValkeyLink | None
 
     users: Users
     tokens: Tokens
@@ -84,6 +88,8 @@ class Features:
     sign_in: SignIn
     sign_up: SignUp
     modules: Modules
+    views: Views
+    projector: Projector | None
 
     lists: Lists
     finder: Finder

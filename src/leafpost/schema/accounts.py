@@ -27,6 +27,8 @@ users = Table(
     flag("is_banned"),
     # Of its view, which events and projections carry.
     counter("revision"),
+    # Tells whether a copy of the user's modules is current.
+    counter("modules_stamp"),
     number("created_at"),
     sqlite_autoincrement=True,
 )

@@ -83,6 +83,9 @@ async def working(features: Features, retention_days: int, clock: Clock) -> Asyn
         repeat("housekeeping", partial(keep_house, features, retention_days, clock), HOUR),
     ):
         tasks.start(loop)
+    if projector := features.projector:
+        features.bus.subscribe(projector.hear)
+        tasks.start(repeat("projecting views", projector.catch_up, 1, projector.has_news))
     try:
         yield
     finally:

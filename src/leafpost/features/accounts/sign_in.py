@@ -136,13 +136,13 @@ class SignIn:
             ("sign-in-name", name, _ON_ONE_ACCOUNT),
         ]
         for bucket in buckets:
-            self._limiter.take(*bucket)
+            await self._limiter.take(*bucket)
         row = await self._db.read(_find, name, or_email)
         is_right = await self._passwords.verify(row.password_hash if row else None, password)
         if not row or not is_right or row.is_banned:
             raise InvalidCredentialsError
         for bucket in buckets:
-            self._limiter.refund(*bucket)
+            await self._limiter.refund(*bucket)
         return row
 
 

@@ -64,16 +64,16 @@ class SignUp:
 
         return await self._db.write(claim)
 
-    def admit(self, device: Device) -> None:
+    async def admit(self, device: Device) -> None:
         """Raises unless this stranger may register now."""
         if not self.is_registration_open:
             raise RegistrationClosedError
-        self._limiter.take("registration", network_of(device.address), _REGISTRATIONS)
+        await self._limiter.take("registration", network_of(device.address), _REGISTRATIONS)
 
     async def register(
         self, username: str, password: str, email: str | None, device: Device
     ) -> BrowserSession:
-        self.admit(device)
+        await self.admit(device)
         new = await self._accounts.prepare(username, password, email, is_admin=False)
         return await self._db.write(self._create, new, device)
 

@@ -65,6 +65,7 @@ class Caller(Struct, frozen=True):
     token_id: int
     kind: Kind
     parent_id: int | None
+    modules_stamp: int
     has_slid: bool = False
 
     @property
@@ -112,7 +113,7 @@ _INSERT = (
 _PARENT = tokens.alias("parent")
 _FIND = (
     select(*tokens.c["id", "user_id", "kind", "parent_id", "last_used_at", "expires_at"])
-    .add_columns(users.c.username, users.c.email, users.c.is_admin)
+    .add_columns(users.c.username, users.c.email, users.c.is_admin, users.c.modules_stamp)
     .add_columns(_PARENT.c.parent_id.label("grandparent_id"))
     .join_from(tokens, users)
     .outerjoin(_PARENT, _PARENT.c.id == tokens.c.parent_id)
@@ -174,7 +175,8 @@ class Tokens:
                 self._last_uses.add(token_id, now)
         is_due = row.kind not in _FIXED and row.expires_at - now <= self._lifetime(row.kind) * _SLIDES_BELOW
         user = User(row.user_id, row.username, row.email, bool(row.is_admin))
-        return Caller(user, row.id, row.kind, row.parent_id, is_due and await self._slide(row, now))
+        has_slid = is_due and await self._slide(row, now)
+        return Caller(user, row.id, row.kind, row.parent_id, row.modules_stamp, has_slid)
 
     async def is_live(self, caller: Caller) -> bool:
         now = self._clock()
@@ -190,7 +192,7 @@ class Tokens:
             return None, None
         except UnavailableError:  # On a full disk, the token itself lets its user read.
             return parent, None
-        return Caller(parent.user, session.id, "session", parent.token_id), session
+        return Caller(parent.user, session.id, "session", parent.token_id, parent.modules_stamp), session
 
     async def revoke(self, *presented: str | None) -> None:
         if hashes := [{"hash": hashed(secret)} for secret in presented if secret]:

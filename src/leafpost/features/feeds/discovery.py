@@ -79,7 +79,7 @@ class Discovery:
         )
 
     async def discover(self, user_id: int, typed: str, credentials: Credentials | None = None) -> Discovered:
-        self._limiter.take("discovery", str(user_id), _ATTEMPTS)
+        await self._limiter.take("discovery", str(user_id), _ATTEMPTS)
         found = await self._find(user_id, address_of(user_id, typed, credentials, "url"))
         urls = [candidate.url for candidate in found.feeds]
         followed = dict(

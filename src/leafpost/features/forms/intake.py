@@ -39,9 +39,9 @@ class Intake:
         if origin and origin.lower() not in form.allowed_origins and "*" not in form.allowed_origins:
             raise OriginNotAllowedError
 
-    def check_rate(self, form: Form, address: str) -> None:
+    async def check_rate(self, form: Form, address: str) -> None:
         rate = Rate(form.rate_limit_per_hour, form.rate_limit_per_hour / HOUR)
-        self._limiter.take(form.name, network_of(address), rate)
+        await self._limiter.take(f"form/{form.name}", network_of(address), rate)
 
     async def submit(self, form: Form, given: Mapping[str, Any]) -> None:
         """On disk when this returns, unless it is a robot's: that one must not learn the difference."""

@@ -1,20 +1,21 @@
 """Reading and changing modules."""
 
+import hashlib
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 from sqlalchemy import bindparam, select
 
-from leafpost.domain.clock import MINUTE
 from leafpost.domain.errors import ConflictError, NotFoundError
-from leafpost.domain.events import ModuleChanged, StoredEvent
+from leafpost.domain.events import ModuleChanged
 from leafpost.domain.protocols import Publisher
 from leafpost.domain.validation import converted
+from leafpost.features.accounts.stamps import store_modules_stamp
 from leafpost.features.modules.configs import CONFIGS, MAX_VIEWS, ViewKey, ViewPreferences
 from leafpost.infra.batch import Batcher
-from leafpost.infra.cache import Cache
-from leafpost.infra.db import Connection, Database, bound, lock_users, upsert
+from leafpost.infra.db import Connection, Database, Row, among, bound, lock_users, upsert
 from leafpost.infra.json import to_json
 from leafpost.schema.accounts import users
 from leafpost.schema.modules import modules
@@ -38,6 +39,7 @@ class StaleRevisionError(ConflictError):
 
 
 _OF_USER = select(modules).where(modules.c.user_id == bindparam("user_id"))
+_OF_USERS = select(modules).where(among(modules.c.user_id, "ids"))
 _USER = select(users.c.id).where(users.c.id == bindparam("user_id"))
 _STORE = upsert(
     lambda insert: (
@@ -54,15 +56,7 @@ class Modules:
     def __init__(self, db: Database, publisher: Publisher) -> None:
         self._db = db
         self._publisher = publisher
-        self._cache: Cache[int, dict[str, Module]] = Cache(size=10_000, ttl=5 * MINUTE, stale=MINUTE)
         self._views: Batcher[tuple[int, str], ViewPreferences] = Batcher(self._store_views)
-        publisher.subscribe(self._on_event)
-
-    async def of_user(self, user_id: int) -> dict[str, Module]:
-        async def load() -> dict[str, Module]:
-            return await self._db.read(modules_of, user_id)
-
-        return await self._cache.get_or_load(user_id, load)
 
     async def patch(
         self,
@@ -83,9 +77,7 @@ class Modules:
                 raise StaleRevisionError
             return self._store(connection, user_id, module, config, is_enabled)
 
-        module = await self._db.write(change)
-        self._cache.invalidate(user_id)
-        return module
+        return await self._db.write(change)
 
     def restore(
         self, connection: Connection, user_id: int, name: str, config: dict[str, Any], is_enabled: bool | None
@@ -110,7 +102,6 @@ class Modules:
 
     async def close(self) -> None:
         await self._views.close()
-        self._cache.close()
 
     def _store(
         self,
@@ -132,6 +123,7 @@ class Modules:
             config=to_json(new.config),
             revision=new.revision,
         )
+        store_modules_stamp(connection, user_id, stamp_of(_stored(connection, user_id)))
         self._publisher.publish(connection, user_id, ModuleChanged(new))
         return new
 
@@ -152,15 +144,39 @@ class Modules:
 
         await self._db.write(store)
 
-    def _on_event(self, event: StoredEvent) -> None:
-        if event.subject == ModuleChanged.subject:
-            self._cache.invalidate(event.user_id)
-
 
 def modules_of(connection: Connection, user_id: int) -> dict[str, Module]:
+    return with_defaults(_stored(connection, user_id))
+
+
+def stored_modules(connection: Connection, user_ids: Sequence[int]) -> dict[int, list[Module]]:
+    """Those that each user has set, as they were set."""
+    found: dict[int, list[Module]] = {user_id: [] for user_id in user_ids}
+    for row in connection.all(_OF_USERS, ids=list(user_ids)):
+        found[row.user_id].append(_module(row))
+    return found
+
+
+def with_defaults(stored: Iterable[Module]) -> dict[str, Module]:
     """Every module, with defaults for what was never set."""
     found = {name: Module(name, True, msgspec.to_builtins(config()), 0) for name, config in CONFIGS.items()}
-    for row in connection.all(_OF_USER, user_id=user_id):
-        config = found[row.name].config | msgspec.json.decode(row.config)
-        found[row.name] = Module(row.name, bool(row.is_enabled), config, row.revision)
+    for module in stored:
+        if default := found.get(module.name):
+            found[module.name] = msgspec.structs.replace(module, config=default.config | module.config)
     return found
+
+
+def stamp_of(stored: Iterable[Module]) -> int:
+    """A hash of their content, and 0 for none. Revisions would not do: a restored database repeats them."""
+    stamp = 0
+    for module in stored:
+        stamp ^= int.from_bytes(hashlib.sha256(msgspec.json.encode(module)).digest()[:7])
+    return stamp
+
+
+def _stored(connection: Connection, user_id: int) -> list[Module]:
+    return [_module(row) for row in connection.all(_OF_USER, user_id=user_id)]
+
+
+def _module(row: Row) -> Module:
+    return Module(row.name, bool(row.is_enabled), msgspec.json.decode(row.config), row.revision)

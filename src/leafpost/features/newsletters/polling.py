@@ -72,7 +72,7 @@ class MailboxPolling:
     async def check(self, user_id: int, mailbox_id: int) -> Mailbox:
         """Polls now. One that takes long goes on after the answer."""
         await self._mailboxes.get(user_id, mailbox_id)
-        self._limiter.take("mailbox", str(user_id), _CHECKS)
+        await self._limiter.take("mailbox", str(user_id), _CHECKS)
         if polls := await self._start(self._take_one, mailbox_id=mailbox_id):
             await asyncio.wait(polls, timeout=_PATIENT_SECONDS)
         return await self._mailboxes.get(user_id, mailbox_id)

@@ -154,7 +154,7 @@ class Destinations:
     async def test(self, user_id: int, key: int) -> None:
         """Raises what the destination answered, unless it took the test. Then what waits for it follows."""
         row = await self._db.read(storing.own_destination, user_id, key)
-        self._limiter.take("notice-tests", str(user_id), _TESTS)
+        await self._limiter.take("notice-tests", str(user_id), _TESTS)
         await self._sending.send_test(row)
         await self._outbox.hurry(lane_of(key))
 

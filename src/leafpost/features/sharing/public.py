@@ -114,7 +114,7 @@ class PublicShares:
         self._limiter = limiter
 
     async def visit(self, token: str, network: str, before: Place = START) -> SharedLabel:
-        self._limiter.take("shares", network, _VISITS)
+        await self._limiter.take("shares", network, _VISITS)
         return await self._db.scan(_load, token, before)
 
 
@@ -132,11 +132,8 @@ def _load(connection: Connection, token: str, before: Place) -> SharedLabel:
     # Read before the reasons: private text that arrives in between is then never taken for public.
     rows = {row.id: row for row in connection.all(_ARTICLES, ids=ids)}
     reasons = privacy_of(connection, ids)
-    allowed = [
-        place
-        for place in places[:_EXAMINED]
-        if place.link_id in rows and reasons.get(place.link_id) in (None, "own_copy")
-    ]
+    shown = rows.keys() & {key for key, reason in reasons.items() if reason in (None, "own_copy")}
+    allowed = [place for place in places[:_EXAMINED] if place.link_id in shown]
     older = places[_EXAMINED - 1] if len(places) > _EXAMINED else None
     return SharedLabel(
         UUID(share.public_id),
@@ -146,7 +143,7 @@ def _load(connection: Connection, token: str, before: Place) -> SharedLabel:
         modules_of(connection, share.user_id)["appearance"].config["language"],
         share.created_at,
         [
-            _article(connection, share, place, rows[place.link_id], has_text=place.link_id not in reasons)
+            _article(connection, share, place, rows[place.link_id], has_text=not reasons[place.link_id])
             for place in allowed[:_ON_A_PAGE]
         ],
         allowed[_ON_A_PAGE - 1] if len(allowed) > _ON_A_PAGE else older,

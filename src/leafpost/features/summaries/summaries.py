@@ -30,7 +30,7 @@ _ASK = upsert(
 )
 _WITHDRAW = delete(summary_requests).where(THIS_REQUEST)
 _REMOVE = delete(summaries).where(summaries.c.link_id == bindparam("link_id"))
-_OUTCOME = select(*summary_endpoint.c["tried_at", "error"])
+_OUTCOME = select(*summary_endpoint.c["tried_at", "error", "error_code"])
 
 
 class GeneratedSummary(Struct):
@@ -48,6 +48,7 @@ class GeneratedSummary(Struct):
 class SummaryState(Struct):
     status: Literal["idle", "waiting", "writing", "failed"]
     error: str | None
+    error_code: str | None
     summary: GeneratedSummary | None
     """An earlier one stays until a new one is written."""
 
@@ -59,6 +60,7 @@ class SummaryService(Struct):
     tried_at: datetime | None
     error: str | None
     """Why the latest request, anyone's, failed."""
+    error_code: str | None
 
 
 class SummariesOffError(ConflictError):
@@ -88,10 +90,11 @@ class Summaries:
 
     async def service(self) -> SummaryService:
         if self._writing is None:
-            return SummaryService(False, None, None, None, None)
-        tried_at, error = await self._db.read(lambda connection: connection.first(_OUTCOME)) or (None, None)
+            return SummaryService(False, None, None, None, None, None)
+        outcome = await self._db.read(lambda connection: connection.first(_OUTCOME))
+        tried_at, error, code = outcome or (None, None, None)
         model = self._writing.model
-        return SummaryService(True, model.name, model.host, optional_moment(tried_at), error)
+        return SummaryService(True, model.name, model.host, optional_moment(tried_at), error, code)
 
     async def get(self, user_id: int, link_id: int) -> SummaryState:
         return await self._db.scan(self._state, user_id, link_id)
@@ -103,7 +106,7 @@ class Summaries:
             raise SummariesOffError
         if not text:
             raise NothingToSummariseError
-        self._limiter.take("summaries", str(user_id), _ASKING)
+        await self._limiter.take("summaries", str(user_id), _ASKING)
 
         def record(connection: Connection) -> None:
             lock_users(connection, (user_id,))
@@ -156,7 +159,8 @@ class Summaries:
                 stored.is_cut_off,
             )
         if request is None:
-            return SummaryState("idle", None, summary)
+            return SummaryState("idle", None, None, summary)
         if request.error:
-            return SummaryState("failed", request.error, summary)
-        return SummaryState("writing" if request.lease_until >= self._clock() else "waiting", None, summary)
+            return SummaryState("failed", request.error, request.error_code, summary)
+        is_writing = request.lease_until >= self._clock()
+        return SummaryState("writing" if is_writing else "waiting", None, None, summary)

@@ -84,7 +84,7 @@ class OpmlTransfer:
         return await self.import_outlines(user_id, await self.read_list(user_id, data), wait=wait)
 
     async def read_list(self, user_id: int, data: bytes) -> Opml:
-        limit_imports(self._limiter, user_id)
+        await limit_imports(self._limiter, user_id)
         return await self._pool.run(parse_opml, data)
 
     async def import_outlines(self, user_id: int, opml: Opml, *, wait: bool) -> Job:
@@ -188,8 +188,8 @@ class OpmlTransfer:
             await self._db.write(report, "failed", error)
 
 
-def limit_imports(limiter: RateLimiter, user_id: int) -> None:
-    limiter.take("import", str(user_id), _IMPORTS)
+async def limit_imports(limiter: RateLimiter, user_id: int) -> None:
+    await limiter.take("import", str(user_id), _IMPORTS)
 
 
 def count_feeds(lines: Iterable[ReportLine]) -> dict[str, int]:

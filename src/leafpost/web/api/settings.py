@@ -53,23 +53,24 @@ class ModuleChange(Body):
 
 
 def settings_routes(features: Features) -> Routes:
-    users, modules = features.users, features.modules
+    users, modules, views = features.users, features.modules, features.views
 
-    async def settings_of(user_id: int) -> Data[Settings]:
-        appearance = (await modules.of_user(user_id))["appearance"].config
+    async def settings_of(user_id: int, module: Module) -> Data[Settings]:
+        appearance = module.config
         frequency = (await users.get(user_id)).digest_frequency
         return Data(Settings(appearance["articles_per_page"], appearance["theme"], frequency))
 
     @get("/api/settings")
     async def get_settings(request: Request) -> Data[Settings]:
-        return await settings_of(request.user_id)
+        own = await views.of(request.visit.signed_in())
+        return await settings_of(request.user_id, own.modules["appearance"])
 
     @patch("/api/settings")
     async def change_settings(request: Request, data: JSONBody[SettingsChange]) -> Data[Settings]:
         if not (changes := msgspec.to_builtins(data)):
             raise InvalidError(fields={"body": "Give articles_per_page, theme or both."})
-        await modules.patch(request.user_id, "appearance", changes, revision=None)
-        return await settings_of(request.user_id)
+        appearance = await modules.patch(request.user_id, "appearance", changes, revision=None)
+        return await settings_of(request.user_id, appearance)
 
     @patch("/api/settings/profile")
     async def change_profile(request: Request, data: JSONBody[ProfileChange]) -> Data[Profile]:
@@ -91,7 +92,7 @@ def settings_routes(features: Features) -> Routes:
 
     @get("/api/modules")
     async def list_modules(request: Request) -> Data[list[Module]]:
-        return Data(list((await modules.of_user(request.user_id)).values()))
+        return Data(list((await views.of(request.visit.signed_in())).modules.values()))
 
     @patch("/api/modules/{name:str}")
     async def change_module(

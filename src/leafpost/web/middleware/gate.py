@@ -81,7 +81,7 @@ class Gate:
         visit.more_headers = dialect.headers
         try:
             if dialect.has_general_rate_limit:
-                self._limiter.take("requests", network_of(visit.address), self._settings.rate)
+                await self._limiter.take("requests", network_of(visit.address), self._settings.rate)
             await dialect.identify(visit)
             if visit.caller is None and not dialect.is_public(visit):
                 raise UnauthenticatedError

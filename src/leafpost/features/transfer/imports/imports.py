@@ -55,7 +55,7 @@ class Imports:
 
     async def receive(self, user_id: int, upload: AsyncIterable[bytes]) -> Job:
         """Returns once the file is in the database."""
-        limit_imports(self._limiter, user_id)
+        await limit_imports(self._limiter, user_id)
         with ExitStack() as removal:
             path = removal.enter_context(_temporary_file())
             await _write(upload, path)

@@ -95,7 +95,7 @@ class MinifluxImport:
         self, user_id: int, login: Login, fetcher: Fetcher | None = None
     ) -> tuple[Job, asyncio.Task[Job]]:
         """Gives the job as it is now, and as it ends. `fetcher` is for Miniflux's API alone."""
-        limit_imports(self._limiter, user_id)
+        await limit_imports(self._limiter, user_id)
         login = login.checked()
         server = MinifluxServer(login, fetcher or self._fetcher, self._pool)
         total = await server.size()

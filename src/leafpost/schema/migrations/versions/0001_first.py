@@ -165,6 +165,7 @@ def _create_tables() -> None:
         sa.Column("is_admin", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("is_banned", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("revision", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("modules_stamp", Int64, server_default=sa.text("0"), nullable=False),
         sa.Column("created_at", Int64, nullable=False),
         sa.PrimaryKeyConstraint("id", name="users_key"),
         sa.UniqueConstraint("folded_name", name="users_unique_folded_name"),

@@ -84,7 +84,7 @@ class Forms(Dialect):
                 return Response(
                     None, status_code=204, headers=_PREFLIGHT | {"Access-Control-Allow-Headers": asked}
                 )
-            self._intake.check_rate(form, visit.address)
+            await self._intake.check_rate(form, visit.address)
             await self._intake.submit(form, await fields_of(visit))
             if not wants_a_page(visit):
                 return Response({"ok": True}, media_type="application/json")

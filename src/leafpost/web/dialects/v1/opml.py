@@ -26,10 +26,10 @@ _REASONS = {
 def opml_routes(features: Features) -> Routes:
     opml = features.opml
 
-    async def shaped(user_id: int, job: Job) -> Shape:
-        results = [_result(line) for line in await opml.report(user_id, job.id)]
+    async def shaped(request: Request, job: Job) -> Shape:
+        results = [_result(line) for line in await opml.report(request.user_id, job.id)]
         outcomes = Counter(result["status"] for result in results)
-        account = await features.users.get(user_id)
+        account = (await features.views.of(request.visit.signed_in())).user
         progress = {
             "id": uuid.uuid5(uuid.UUID(account.public_id), str(job.id)),
             "status": _STATUSES[job.status],
@@ -61,12 +61,12 @@ def opml_routes(features: Features) -> Routes:
                 ) from error
         require(("file", outlines.feeds, "no feed was found in this file"))
         job = await opml.import_outlines(request.user_id, structs.replace(outlines, skipped=[]), wait=False)
-        return await shaped(request.user_id, job)
+        return await shaped(request, job)
 
     @get("/v1/opml/imports/latest", **HIDDEN)
     async def get_latest_import(request: Request) -> Shape:
         for job in await features.jobs.latest(request.user_id, OPML_IMPORT):
-            return await shaped(request.user_id, job)
+            return await shaped(request, job)
         raise NotFoundError
 
     @get("/v1/opml/export", **HIDDEN)

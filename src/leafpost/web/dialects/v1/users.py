@@ -26,7 +26,7 @@ def user_routes(features: Features) -> Routes:
 
     @post(USERS, **HIDDEN)
     async def create_user(request: Request) -> Shape:
-        sign_up.admit(request.visit.device)
+        await sign_up.admit(request.visit.device)
         new = await read_body(request, NewUser)
         username, email, password = new.username or "", new.email or "", new.password or ""
         require(

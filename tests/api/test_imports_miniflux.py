@@ -1,3 +1,5 @@
+import base64
+
 import pytest
 from sqlalchemy import select
 

@@ -2,10 +2,12 @@ import asyncio
 import threading
 
 import pytest
+from sqlalchemy import delete
 
 from leafpost.domain.clock import HOUR
 from leafpost.domain.events import JobProgress, StoredEvent
 from leafpost.infra.bus import Bus
+from leafpost.schema.infra import events
 
 pytestmark = pytest.mark.anyio
 
@@ -21,8 +23,8 @@ def publish(db, bus, user_id, value):
     return db.write(bus.publish, user_id, JobProgress(value))
 
 
-def ids(events):
-    return [event.id for event in events]
+def ids(heard):
+    return [event.id for event in heard]
 
 
 async def test_each_process_hears_an_event_once(db, time):
@@ -60,14 +62,47 @@ async def test_an_event_that_commits_after_a_newer_one_is_not_missed(db, time):
     )
     await asyncio.to_thread(has_drawn.wait)
     await publish(db, here, 2, 2)
-    await there.follow()
-    position = await there.position(1)
+    for _ in range(3):
+        await there.follow()
+        time.now += HOUR
+    newcomer, heard_by_newcomer = await following(db, time)
+    positions = [await bus.position(1) for bus in (there, newcomer)]
 
     go.set()
     await slow
+    for bus in (there, newcomer):
+        await bus.follow()
+
+    assert (ids(heard), ids(heard_by_newcomer), positions) == ([2, 1], [1, 2], [0, 0])
+    assert await there.position(1) == 2
+
+
+async def test_a_process_that_was_cut_off_hears_what_is_left_and_goes_on(db, time):
+    here, (there, heard) = Bus(db, time), await following(db, time)
+    cut_off_at = time.now
+    await publish(db, here, 1, "forgotten")
+    time.now += 2 * HOUR
+    await db.write(lambda connection: [here.publish(connection, 1, JobProgress(n)) for n in range(1_500)])
+    await here.forget_old()
+
     await there.follow()
 
-    assert (ids(heard), ids(await there.after(1, position))) == ([2, 1], [1])
+    assert (ids(heard), await there.position(2)) == (list(range(2, 1_502)), 1_501)
+    assert not await there.remembers(0, as_of=cut_off_at)
+
+
+async def test_a_process_follows_a_database_that_went_back_in_time(db, time):
+    here, (there, heard) = Bus(db, time), await following(db, time)
+    for value in ("kept", "lost"):
+        await publish(db, here, 1, value)
+    await there.follow()
+
+    await db.write(lambda connection: connection.run(delete(events).where(events.c.id == 2)))
+    await there.follow()
+    await publish(db, here, 1, "new")
+    await there.follow()
+
+    assert [event.payload for event in heard] == ['{"job":"kept"}', '{"job":"lost"}', '{"job":"new"}']
 
 
 async def test_old_events_are_forgotten_and_their_ids_never_come_again(db, time):

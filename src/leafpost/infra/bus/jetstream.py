@@ -38,7 +38,7 @@ class NatsError(UnavailableError):
 
 
 class JetStream:
-    """Each connection is to the next of the servers. Reconnecting is the caller's, who knows what to resend."""
+    """Each connection is to the next server. The caller reconnects, since it knows what to send again."""
 
     def __init__(self, urls: str) -> None:
         servers = [_Server(url.strip()) for url in urls.split(",")]

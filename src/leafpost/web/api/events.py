@@ -66,7 +66,7 @@ class LiveEvents:
                 wake.clear()
                 events = await self._bus.after(user_id, cursor)
                 if not await self._bus.remembers(cursor, as_of=looked_at):
-                    return  # Held up for so long that events are gone. The client connects again, and is reset.
+                    return  # Held up until events were gone. The client connects again, and is reset.
                 looked_at = self._bus.now()
                 if events:
                     cursor = events[-1].id

@@ -14,7 +14,7 @@ from leafpost.infra.crypto.keyset import Keyset
 class KeysetStore:
     def __init__(self, setting: str, path: Path) -> None:
         self._setting = setting
-        self._path = path
+        self.path = path
         self._parse = lru_cache(maxsize=1)(Keyset)
         self.is_file = not setting
         self.name = f"the keyset file {path}" if self.is_file else "KEYSET"
@@ -26,20 +26,20 @@ class KeysetStore:
             return self._parse(
                 self._setting,
                 "KEYSET is not a Tink AEAD keyset in JSON. Set it to what `leafpost keys new` prints, "
-                f"or unset it to use {self._path}.",
+                f"or unset it to use {self.path}.",
             )
         try:
-            text = self._path.read_text(encoding="utf-8-sig", errors="replace")
+            text = self.path.read_text(encoding="utf-8-sig", errors="replace")
         except FileNotFoundError:
             return None
         except OSError as error:
             raise SetupError(
-                f"The keyset file {self._path} cannot be read: {error.strerror}. "
+                f"The keyset file {self.path} cannot be read: {error.strerror}. "
                 "Make it a file that the user who runs Leafpost can read."
             ) from error
         return self._parse(
             text,
-            f"The keyset file {self._path} is damaged. Put back a copy of it. If there is none, "
+            f"The keyset file {self.path} is damaged. Put back a copy of it. If there is none, "
             "delete it and run `leafpost keys forget`.",
         )
 
@@ -49,7 +49,7 @@ class KeysetStore:
     def change_file(self, change: Callable[[Keyset | None], Keyset]) -> Keyset:
         """One process at a time changes it, and it appears whole and on disk."""
         try:
-            folder = os.open(self._path.parent, os.O_RDONLY)
+            folder = os.open(self.path.parent, os.O_RDONLY)
             try:
                 fcntl.flock(folder, fcntl.LOCK_EX)
                 present = self.load()
@@ -63,8 +63,8 @@ class KeysetStore:
             raise UnavailableError(f"The keyset file cannot be written: {error.strerror}.") from error
 
     def _replace_file(self, text: str, folder: os.stat_result) -> None:
-        owner = self._path.stat() if self._path.exists() else folder
-        draft = self._path.with_name(f"{self._path.name}.new")
+        owner = self.path.stat() if self.path.exists() else folder
+        draft = self.path.with_name(f"{self.path.name}.new")
         draft.unlink(missing_ok=True)
         draft.touch(mode=0o600, exist_ok=False)
         with draft.open("w", encoding="utf-8") as file:
@@ -73,4 +73,4 @@ class KeysetStore:
             file.write(text)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(self._path)
+        draft.replace(self.path)

@@ -10,8 +10,9 @@ from typing import Any
 import apsw
 from alembic import command
 from alembic.config import Config
+from alembic.script import ScriptDirectory
 from alembic.util import CommandError
-from sqlalchemy import Connection, NullPool, create_engine
+from sqlalchemy import Connection, MetaData, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from leafpost.domain.errors import SetupError
@@ -20,20 +21,55 @@ from leafpost.infra.db.sqlite_connection import connect
 _POSTGRESQL_LOCK = 0x4C656166
 
 
+class NewerDatabaseError(SetupError):
+    message = (
+        "This database was written by a newer Leafpost, or by another program. Nothing was changed. "
+        "Upgrade Leafpost, or name another database."
+    )
+
+
 def upgrade(target: Path | str) -> None:
-    config = Config()
-    config.set_main_option("script_location", str(files("leafpost.schema") / "migrations").replace("%", "%%"))
     try:
         with exclusively(target) as connection:
-            config.attributes["connection"] = connection
-            command.upgrade(config, "head")
-    except CommandError as error:
-        raise SetupError(
-            "This database was written by a newer Leafpost, or by another program. Nothing was changed. "
-            "Upgrade Leafpost, or name another database."
-        ) from error
+            migrate(connection, "head")
     except DBAPIError as error:
         raise SetupError(f"The database could not be set up; nothing was changed: {error.orig}") from error
+
+
+def migrate(connection: Connection, revision: str) -> None:
+    config = _config()
+    config.attributes["connection"] = connection
+    try:
+        command.upgrade(config, revision)
+    except CommandError as error:
+        raise NewerDatabaseError from error
+
+
+def is_known(revision: str) -> bool:
+    return any(
+        known.revision == revision for known in ScriptDirectory.from_config(_config()).walk_revisions()
+    )
+
+
+def schema_at(revision: str) -> MetaData:
+    """The tables as an earlier release had them, without the search index."""
+    with exclusively(Path(":memory:")) as connection:
+        migrate(connection, revision)
+        schema = MetaData()
+        schema.reflect(connection, only=lambda name, _: not name.startswith(("alembic_", "search_index")))
+        return schema
+
+
+def driver_of(connection: Connection) -> Any:
+    """apsw's or psycopg's own connection, in the same transaction."""
+    driver = connection.connection.dbapi_connection
+    return driver.driver if isinstance(driver, _Adapter) else driver
+
+
+def _config() -> Config:
+    config = Config()
+    config.set_main_option("script_location", str(files("leafpost.schema") / "migrations").replace("%", "%%"))
+    return config
 
 
 @contextmanager
@@ -71,26 +107,26 @@ _APSW = SimpleNamespace(
 
 class _Adapter:
     def __init__(self, path: Path) -> None:
-        self._driver = connect(path, cache_kib=8_000)
+        self.driver = connect(path, cache_kib=8_000)
         # Rebuilding a table drops the old one, which must not cascade.
-        self._driver.pragma("foreign_keys", False)
+        self.driver.pragma("foreign_keys", False)
 
     def cursor(self) -> "_Cursor":
-        return _Cursor(self._driver)
+        return _Cursor(self.driver)
 
     def create_function(self, *_: Any, **__: Any) -> None:
         """SQLAlchemy offers REGEXP and FLOOR, which no migration uses."""
 
     def commit(self) -> None:
-        if self._driver.in_transaction:
-            self._driver.execute("COMMIT")
+        if self.driver.in_transaction:
+            self.driver.execute("COMMIT")
 
     def rollback(self) -> None:
-        if self._driver.in_transaction:
-            self._driver.execute("ROLLBACK")
+        if self.driver.in_transaction:
+            self.driver.execute("ROLLBACK")
 
     def close(self) -> None:
-        self._driver.close()
+        self.driver.close()
 
 
 class _Cursor:

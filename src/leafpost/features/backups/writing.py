@@ -1,0 +1,48 @@
+"""A backup of a live instance. It migrates nothing, so it can also be taken just before a migration."""
+
+from pathlib import Path
+
+from sqlalchemy import Table, column, func, select, table
+
+from leafpost import __version__
+from leafpost.domain.errors import InvalidError
+from leafpost.features.backups.tables import tables_at
+from leafpost.formats import backup
+from leafpost.infra.crypto.keyset_store import KeysetStore
+from leafpost.infra.crypto.packer import SEALING, check_keyset
+from leafpost.infra.db.opening import existing_revision
+from leafpost.infra.db.whole import Copier, snapshot
+from leafpost.infra.files import replacing
+
+_REVISION = select(table("alembic_version", column("version_num")))
+
+
+def write_backup(database: Path | str, store: KeysetStore, file: Path, now: int) -> dict[str, int]:
+    """Gives each table's number of rows."""
+    existing_revision(database)
+    own = [store.path, *(Path(f"{database}{end}") for end in ("", "-wal", "-shm"))]
+    if file.resolve() in [path.resolve() for path in own]:
+        raise InvalidError(f"{file} is one of the files to back up. Name another.")
+    with snapshot(database) as source:
+        revision = source.connection.scalar(_REVISION)
+        tables = tables_at(revision)
+        state = source.connection.first(SEALING)
+        proofs = list(filter(None, (state.proof, state.previous_proof))) if state else []
+        # A backup without the keys would look whole until the day it is needed.
+        keyset = check_keyset(store, *proofs)
+        header = backup.Header(__version__, revision, now, keyset.text if keyset else None, proofs)
+        with replacing(file) as output:
+            writer = backup.BackupWriter(output, header)
+            counts = {
+                name: writer.add(backup.Table(name, t.c.keys(), _last_id(source, t)), source.rows(t))
+                for name, t in tables.items()
+            }
+            writer.finish()
+    return counts
+
+
+def _last_id(source: Copier, of: Table) -> int | None:
+    key = of.autoincrement_column
+    if key is None:
+        return None
+    return max(source.counter(of) or 0, source.connection.scalar(select(func.max(key))) or 0)

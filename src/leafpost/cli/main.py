@@ -3,6 +3,7 @@ from typing import Any
 import click
 
 from leafpost import __version__
+from leafpost.cli.backup import backup, restore
 from leafpost.cli.exporting import export
 from leafpost.cli.forms import forms
 from leafpost.cli.importing import import_
@@ -22,7 +23,10 @@ class _Commands(click.Group):
             raise click.ClickException(error.message) from error
 
 
-@click.group(cls=_Commands, commands=[serve, worker, user, forms, import_, export, keys, inspect, reproject])
+@click.group(
+    cls=_Commands,
+    commands=[serve, worker, user, forms, import_, export, backup, restore, keys, inspect, reproject],
+)
 @click.option("--config", metavar="FILE", help="A TOML file of settings. LEAFPOST_CONFIG names one too.")
 @click.version_option(__version__, prog_name="leafpost")
 def main(config: str | None) -> None:

@@ -52,7 +52,7 @@ from leafpost.features.library.settling import Settling
 from leafpost.features.library.syncing import Syncing
 from leafpost.features.modules.modules import Modules
 from leafpost.features.newsletters.addresses import Addresses
-from leafpost.features.newsletters.images import attach_waiting_images
+from leafpost.features.newsletters.files import attach_waiting_files
 from leafpost.features.newsletters.intake import MailIntake
 from leafpost.features.newsletters.mailboxes import Mailboxes
 from leafpost.features.newsletters.polling import MailboxPolling
@@ -119,7 +119,7 @@ async def wire_features(
     notices = Notices()
     rule_steps = RuleSteps(notices, bus)
     delivery = Delivery(
-        queue_full_text, [attach_waiting_images, rule_steps.on_arrival, notices.on_arrival], bus, clock
+        queue_full_text, [attach_waiting_files, rule_steps.on_arrival, notices.on_arrival], bus, clock
     )
     settling = Settling(db, jobs, bus)
     purging = Purging(db, bus)

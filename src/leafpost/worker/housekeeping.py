@@ -6,7 +6,7 @@ from functools import partial
 from leafpost.domain.clock import DAY, Clock
 from leafpost.features.catalogue import Features
 from leafpost.features.library.snapshots import remove_unused_snapshots
-from leafpost.features.newsletters.images import forget_waiting_images
+from leafpost.features.newsletters.files import forget_waiting_files
 from leafpost.infra.media import remove_unused_files
 from leafpost.infra.tasks import log_failure
 
@@ -27,7 +27,7 @@ async def keep_house(features: Features, retention_days: int, clock: Clock) -> N
         features.sweeping.unlinked_articles,
         partial(remove_unused_snapshots, features.db),
         features.pages.forget_old,
-        partial(forget_waiting_images, features.db),
+        partial(forget_waiting_files, features.db),
         partial(remove_unused_files, features.db, clock()),
         features.db.tidy,
     ]

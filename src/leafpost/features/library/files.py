@@ -1,11 +1,11 @@
-"""The images and the PDF that are kept with a link."""
+"""The images, the PDF and the attachments that are kept with a link."""
 
 from collections.abc import Mapping
 
 from sqlalchemy import bindparam, delete, select
 
 from leafpost.formats.articles import key_of
-from leafpost.formats.mail.model import INLINE_IMAGES
+from leafpost.formats.mail.addresses import MAIL_FILES
 from leafpost.infra.db import Connection, among, bound, upsert
 from leafpost.infra.media import File, load_file
 from leafpost.schema.library import link_files
@@ -24,7 +24,7 @@ _DETACH_OTHERS = delete(link_files).where(
     link_files.c.link_id == bindparam("link_id"),
     ~among(link_files.c.url_key, "keys"),
     # What came inside a message cannot be fetched again.
-    ~link_files.c.url.like(INLINE_IMAGES + "%"),
+    ~link_files.c.url.like(MAIL_FILES + "%"),
 )
 
 

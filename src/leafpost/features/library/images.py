@@ -6,7 +6,7 @@ from leafpost.domain.errors import NotFoundError, RemoteError
 from leafpost.domain.limits import IMAGE_BYTES
 from leafpost.features.library.files import kept_file
 from leafpost.formats.images import image_type
-from leafpost.formats.mail.model import INLINE_IMAGES
+from leafpost.formats.mail.addresses import MAIL_FILES
 from leafpost.infra.crypto import Signer
 from leafpost.infra.db import Database
 from leafpost.infra.fetch import Fetcher, FetchError
@@ -43,7 +43,7 @@ class ImageProxy:
         return await self._db.scan(kept_file, user_id, url) or await self.fetch(url)
 
     async def fetch(self, url: str) -> File:
-        if url.startswith(INLINE_IMAGES):
+        if url.startswith(MAIL_FILES):
             raise ImageNotFoundError
         try:
             answer = await self._fetcher.get(url, limit=IMAGE_BYTES, accept=ACCEPT_IMAGES)

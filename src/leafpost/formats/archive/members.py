@@ -16,10 +16,9 @@ from leafpost.domain.limits import EXPORT_ENTRY_BYTES, EXPORT_LINES, IMAGE_BYTES
 from leafpost.formats.archive.model import FORMAT, MANIFEST, VERSION, Manifest
 from leafpost.formats.exports.model import InvalidExportError
 from leafpost.formats.images import image_type
+from leafpost.formats.mail.model import download_type
 
 T = TypeVar("T")
-
-PDF = "application/pdf"
 
 
 class Line(NamedTuple):
@@ -90,13 +89,14 @@ class Archive:
                     yield Line(name, number, data)
 
     def kept_file(self, name: str) -> tuple[str, bytes]:
-        """The type and the bytes of an image or a PDF, whatever its name claims."""
+        """The type and the bytes of an image, a PDF or an attachment. The bytes decide the type."""
         data = self.whole(name).data
         if len(data) <= IMAGE_BYTES and (kind := image_type(data)):
             return kind, data
-        if len(data) <= EXPORT_ENTRY_BYTES and b"%PDF-" in data[:KIB]:
-            return PDF, data
-        raise InvalidExportError("It is no image or PDF, or is too large.")
+        kind = download_type(data)
+        if len(data) <= EXPORT_ENTRY_BYTES and (kind == "application/pdf" or name.endswith(".octet-stream")):
+            return kind, data
+        raise InvalidExportError("It is no image, PDF or attachment, or is too large.")
 
     @contextmanager
     def _opened(self, name: str) -> Iterator[IO[bytes]]:

@@ -144,7 +144,7 @@ class ArchivedArticle(Struct, omit_defaults=True, kw_only=True):
     labels: Annotated[list[str], _FEW] = []
     highlights: Annotated[list[ArchivedHighlight], _FEW] = []
     files: Annotated[dict[str, str], _FEW] = {}
-    """The member that holds each stored image or PDF, by the address that it came from."""
+    """The member that holds each stored image, PDF or attachment, by the address that it came from."""
     text: Text
     feed_text: Text | None = None
     """The feed's own item, where `text` is something else."""

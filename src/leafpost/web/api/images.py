@@ -10,6 +10,7 @@ from leafpost.features.catalogue import Features
 from leafpost.features.library.images import ImageProxy
 from leafpost.features.library.values import Article, FullArticle
 from leafpost.formats.html.stored import with_images
+from leafpost.formats.mail.addresses import attachment_name, with_attachments
 from leafpost.infra.media import File
 from leafpost.web.dialect import Routes
 from leafpost.web.request import PathId, Request
@@ -29,7 +30,8 @@ def with_proxied_images(images: ImageProxy, article: A) -> A:
     if article.image_url:
         article.image_url = proxied(images, article.image_url)
     if isinstance(article, FullArticle):
-        article.content = with_images(article.content, partial(proxied, images))
+        rewrite = partial(proxied, images)
+        article.content = with_attachments(with_images(article.content, rewrite), rewrite)
     return article
 
 
@@ -38,7 +40,7 @@ def image_routes(features: Features) -> Routes:
     async def get_image(request: Request, url: FromQuery[str], signature: FromQuery[str]) -> Response[bytes]:
         """The image proxy. Only addresses that this server has signed are fetched."""
         features.images.check_signature(url, signature)
-        return image_response(await features.images.get(request.user_id, url), FOR_A_MONTH)
+        return image_response(await features.images.get(request.user_id, url), FOR_A_MONTH, url)
 
     @get("/api/feeds/{feed_id:int}/favicon", media_type="image/*")
     async def get_favicon(
@@ -57,6 +59,9 @@ def image_routes(features: Features) -> Routes:
     return [get_image, get_favicon, get_article_image]
 
 
-def image_response(file: File, cache_control: str) -> Response[bytes]:
+def image_response(file: File, cache_control: str, url: str = "") -> Response[bytes]:
+    """What is no image came attached to a message, and is only ever downloaded."""
     headers = {"Cache-Control": cache_control, "Content-Security-Policy": _INERT}
+    if not file.content_type.startswith("image/"):
+        headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{attachment_name(url) or 'file'}"
     return Response(file.data, media_type=file.content_type, headers=headers)

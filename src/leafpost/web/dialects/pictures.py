@@ -1,5 +1,6 @@
 """Pictures for apps that cannot sign in to fetch them. An address works only if this server signed it."""
 
+from functools import partial
 from typing import Any
 
 from litestar import Response, get
@@ -9,7 +10,7 @@ from leafpost.domain.errors import LeafpostError
 from leafpost.features.catalogue import Features
 from leafpost.features.library.images import ImageProxy
 from leafpost.formats.html.stored import with_images
-from leafpost.formats.mail.model import INLINE_IMAGES
+from leafpost.formats.mail.addresses import MAIL_FILES, with_attachments
 from leafpost.web.api.images import FOR_A_MONTH, image_response
 from leafpost.web.dialect import Dialect, Routes
 from leafpost.web.errors import headers_of, status_of
@@ -39,12 +40,13 @@ class Pictures(Dialect):
         return f"{visit.origin}{_IMAGE}?user={user_id}&{self._images.signed_query(url, f'user {user_id}')}"
 
     def content(self, visit: Visit, html: str) -> str:
-        if self._are_proxied or INLINE_IMAGES in html:
-            return with_images(html, lambda url: self.image_url(visit, url))
+        if self._are_proxied or MAIL_FILES in html:
+            rewrite = partial(self.image_url, visit)
+            return with_attachments(with_images(html, rewrite), rewrite)
         return html
 
     def _serves(self, url: str) -> bool:
-        return url.startswith("http" if self._are_proxied else INLINE_IMAGES)
+        return url.startswith("http" if self._are_proxied else MAIL_FILES)
 
     def routes(self) -> Routes:
         @get(_ICON, include_in_schema=False)
@@ -59,7 +61,7 @@ class Pictures(Dialect):
             user: FromQuery[int] = 0, url: FromQuery[str] = "", signature: FromQuery[str] = ""
         ) -> Response[bytes]:
             self._images.check_signature(url, signature if self._serves(url) else "", f"user {user}")
-            return image_response(await self._images.get(user, url), FOR_A_MONTH)
+            return image_response(await self._images.get(user, url), FOR_A_MONTH, url)
 
         return [get_public_icon, get_public_image]
 

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from leafpost.domain.clock import moment
+from leafpost.features.feeds.local import waiting_articles
 from leafpost.features.newsletters.portable import archived_addresses, archived_mailboxes, archived_senders
 from leafpost.features.notifications.archiving import archived_destinations
 from leafpost.features.rules.archiving import archived_rules, archived_searches
@@ -39,17 +40,26 @@ async def write_archive(db: Database, user_id: int, now: int) -> AsyncGenerator[
             yield await asyncio.to_thread(stream.add, name, data)
 
         files: set[str] = set()
-        addresses, after = await db.scan(records.feed_addresses, user_id), 0
         yield stream.append(model.ARTICLES, b"")
-        while found := await db.scan(records.articles_after, user_id, after, addresses):
-            files.update(member for article in found.values() for member in article.files.values())
-            after = max(found)
-            yield await asyncio.to_thread(_append_articles, stream, found.values())
+        async for found in _articles(db, user_id):
+            files.update(member for article in found for member in article.files.values())
+            yield await asyncio.to_thread(_append_articles, stream, found)
 
         for member in sorted(files):
             if file := await db.scan(load_file, records.hash_of(member)):
                 yield await asyncio.to_thread(stream.add, member, file.data, compress=False)
         yield await asyncio.to_thread(stream.close)
+
+
+async def _articles(db: Database, user_id: int) -> AsyncGenerator[list[model.ArchivedArticle]]:
+    # Asked first, so that resuming a feed meanwhile cannot leave its messages out.
+    waiting = await db.scan(waiting_articles, user_id)
+    addresses, after = await db.scan(records.feed_addresses, user_id), 0
+    while found := await db.scan(records.articles_after, user_id, after, addresses):
+        after = max(found)
+        yield list(found.values())
+    for start in range(0, len(waiting), records.ARTICLES_AT_ONCE):
+        yield await db.scan(records.unlinked_articles, waiting[start : start + records.ARTICLES_AT_ONCE])
 
 
 def _short_members(connection: Connection, user_id: int, now: int) -> dict[str, bytes]:

@@ -7,6 +7,7 @@ from leafpost.domain.clock import moment, optional_moment
 from leafpost.features.library.loading import FEED_NAME, highlights_by_link, label_names
 from leafpost.features.library.privacy import privacy_of
 from leafpost.features.modules.modules import modules_of
+from leafpost.features.newsletters.files import WAITING_FILES
 from leafpost.features.notifications.chosen_feeds import chosen_feed_ids
 from leafpost.features.sharing.shares import SHARED_LABELS
 from leafpost.features.summaries.storing import summaries_of
@@ -33,7 +34,7 @@ from leafpost.schema.infra import media
 from leafpost.schema.library import VISIBLE, articles, bodies, labels, link_files, links
 from leafpost.schema.saving import page_fetches
 
-_ARTICLES_AT_ONCE = 50
+ARTICLES_AT_ONCE = 50
 
 _PROFILE = select(*users.c["username", "email", "digest_frequency"]).where(users.c.id == bindparam("user_id"))
 _FOLDERS = select(categories).where(categories.c.user_id == bindparam("user_id"))
@@ -59,7 +60,7 @@ _LINKS = (
     # As one true-or-false value, the condition cannot lure the planner away from the order of arrival.
     .where(links.c.user_id == bindparam("user_id"), links.c.id > bindparam("after"), VISIBLE.is_(True))
     .order_by(links.c.id)
-    .limit(_ARTICLES_AT_ONCE)
+    .limit(ARTICLES_AT_ONCE)
 )
 _ADDRESSES = (
     select(subscriptions.c.id, feeds.c.url)
@@ -67,6 +68,9 @@ _ADDRESSES = (
     .where(subscriptions.c.user_id == bindparam("user_id"))
 )
 _TEXTS = select(articles, bodies.c.packed).join_from(articles, bodies).where(among(articles.c.id, "ids"))
+_WAITING = _TEXTS.join(feeds, feeds.c.id == articles.c.feed_id).add_columns(
+    feeds.c.url.label("feed"), feeds.c.checked_at
+)
 _FILES = (
     select(*link_files.c["link_id", "url", "file_hash"], media.c.content_type)
     .join_from(link_files, media)
@@ -166,16 +170,35 @@ def articles_after(
             summary.is_cut_off,
         )
     for row in connection.all(_FILES, ids=list(found)):
-        found[row.link_id].files[row.url] = f"{FILES}{row.file_hash}.{_suffix(row.content_type)}"
+        found[row.link_id].files[row.url] = _member(row)
     return found
+
+
+def unlinked_articles(connection: Connection, ids: list[int]) -> list[ArchivedArticle]:
+    """Messages that wait in a paused feed, as the unread articles that they will be."""
+    found = {}
+    for row in sorted(connection.all(_WAITING, ids=ids), key=lambda row: row.id):
+        arrived = moment(min(row.published_at or row.checked_at, row.checked_at))
+        found[row.id] = ArchivedArticle(
+            feed=row.feed,
+            guid=row.guid,
+            discovered_at=arrived,
+            sort_at=arrived,
+            privacy="mail",
+            text=_text(row),
+        )
+    for row in connection.all(WAITING_FILES, ids=list(found)):
+        found[row.article_id].files[row.url] = _member(row)
+    return list(found.values())
 
 
 def hash_of(member: str) -> str:
     return member.removeprefix(FILES).partition(".")[0]
 
 
-def _suffix(content_type: str) -> str:
-    return content_type.partition("/")[2].removeprefix("x-").partition("+")[0]
+def _member(file: Row) -> str:
+    suffix = file.content_type.partition("/")[2].removeprefix("x-").partition("+")[0]
+    return f"{FILES}{file.file_hash}.{suffix}"
 
 
 def _views(connection: Connection, user_id: int) -> dict[str, View]:

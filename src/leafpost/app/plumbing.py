@@ -12,10 +12,12 @@ from leafpost.infra.bus import Bus, relay_to
 from leafpost.infra.crypto.holders import holding_keyset
 from leafpost.infra.crypto.packer import KeysetPacker
 from leafpost.infra.db import Database
+from leafpost.infra.db.claims import open_claims
 from leafpost.infra.db.opening import open_database
 from leafpost.infra.fetch import Fetcher, FetchSettings
 from leafpost.infra.mail.mailer import Mailer
 from leafpost.infra.pool import Pool, trim_memory
+from leafpost.infra.shared_hosts import SharedHosts
 
 
 @dataclass(frozen=True)
@@ -31,14 +33,19 @@ class Plumbing:
 
 async def open_plumbing(settings: Settings, clock: Clock, closing: AsyncExitStack) -> Plumbing:
     create_data_folder(settings)
-    db = open_database(database_of(settings))
+    db = open_database(database_of(settings), settings.database_connections)
     closing.push_async_callback(db.close)
     keyset = keyset_of(settings)
     await closing.enter_async_context(holding_keyset(db, keyset, clock))
     packer = KeysetPacker(keyset)
     bus = Bus(db, clock, relay_to(settings.nats_url, db, clock))
-    fetcher = Fetcher(FetchSettings(settings.fetch_allow_private_networks, settings.fetch_proxy or None))
-    pool, mailer = Pool(on_idle=trim_memory), Mailer()
+    claims = open_claims(db, settings.data_folder)
+    closing.push_async_callback(claims.close)
+    fetcher = Fetcher(
+        FetchSettings(settings.fetch_allow_private_networks, settings.fetch_proxy or None),
+        SharedHosts(db, claims, clock),
+    )
+    pool, mailer = Pool(settings.parser_processes, on_idle=trim_memory), Mailer()
     for part in (pool, fetcher, mailer):
         closing.push_async_callback(part.close)
     shared = await open_shared(settings, db, closing)

@@ -40,6 +40,7 @@ class Settings(Struct, frozen=True):
         ),
     ] = ""
     nats_url: Annotated[str, Meta(description="like nats://user:password@host:4222")] = ""
+    database_connections: Annotated[int, Meta(ge=4, le=200, description="a number from 4 to 200")] = 12
     keyset: Annotated[str, Meta(description="a Tink keyset in JSON")] = ""
     valkey_url: Annotated[
         str,
@@ -76,6 +77,9 @@ class Settings(Struct, frozen=True):
         str, Meta(pattern=r"^(http|ws)s?://[^/\s?#]+\S*$", description="like http://10.89.0.2:9222")
     ] = ""
     fetch_concurrency: Annotated[int, Meta(ge=1, le=200, description="a number from 1 to 200")] = 32
+    parser_processes: Annotated[
+        int, Meta(ge=0, le=64, description="a number from 1 to 64, or 0 to choose")
+    ] = 0
     proxy_images_for_apps: Switch = False
     poll_min_interval: Duration = HOUR
     retention_days: Count = 0

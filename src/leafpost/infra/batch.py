@@ -5,6 +5,8 @@ import logging
 from collections.abc import Awaitable, Callable, Hashable
 from typing import Generic, TypeVar
 
+from leafpost.infra.tasks import log_failure
+
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 
@@ -73,8 +75,8 @@ class Batcher(Generic[K, V]):
     async def _store_batch(self) -> None:
         try:
             await self._store(dict(self._storing))
-        except Exception:
-            log.exception("batch was not stored", extra={"count": len(self._storing)})
+        except Exception as error:
+            log_failure("storing a batch", error)
             self._waiting = self._storing | self._waiting
             self._retry_seconds = min(self._retry_seconds * 2 or self._interval, _LONGEST_RETRY_SECONDS)
         else:

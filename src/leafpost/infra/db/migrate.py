@@ -89,7 +89,8 @@ def exclusively(target: Path | str) -> Iterator[Connection]:
             isolation_level="READ COMMITTED",
             poolclass=NullPool,
         )
-        lock = f"SELECT pg_advisory_xact_lock({_POSTGRESQL_LOCK})"
+        # The time-out frees the lock of a node that freezes.
+        lock = f"SET LOCAL idle_in_transaction_session_timeout = '60s'; SELECT pg_advisory_xact_lock({_POSTGRESQL_LOCK})"
     with engine.begin() as connection:
         connection.exec_driver_sql(lock)
         yield connection

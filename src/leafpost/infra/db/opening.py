@@ -17,7 +17,7 @@ from leafpost.schema import REVISION
 _REVISION = "SELECT version_num FROM alembic_version"
 
 
-def open_database(target: Path | str) -> Database:
+def open_database(target: Path | str, connections: int = 4) -> Database:
     if prepare(target) != REVISION:
         from leafpost.infra.db.migrate import upgrade
 
@@ -27,7 +27,7 @@ def open_database(target: Path | str) -> Database:
             return SqliteDatabase(target)
     from leafpost.infra.db.postgresql import PostgresqlDatabase
 
-    return PostgresqlDatabase(target)
+    return PostgresqlDatabase(target, connections)
 
 
 def prepare(target: Path | str) -> str | None:

@@ -86,6 +86,12 @@ def _create_tables() -> None:
     op.create_index("form_subscribers_by_confirming_token", "form_subscribers", ["confirming_token"])
     op.create_index("form_subscribers_joined", "form_subscribers", ["form", "joined_at"])
     op.create_table(
+        "host_holds",
+        sa.Column("host", sa.Text(), nullable=False),
+        sa.Column("held_until", Int64, nullable=False),
+        sa.PrimaryKeyConstraint("host", name="host_holds_key"),
+    )
+    op.create_table(
         "keyset_holders",
         sa.Column("process", sa.Text(), nullable=False),
         sa.Column("place", sa.Text(), nullable=False),
@@ -760,17 +766,17 @@ def _create_tables() -> None:
         postgresql_where=sa.text("NOT is_hidden AND NOT is_read"),
     )
     op.create_table(
-        "newsletter_images",
+        "newsletter_files",
         sa.Column("article_id", Int64, nullable=False),
         sa.Column("url", sa.Text(), nullable=False),
         sa.Column("file_hash", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(
-            ["article_id"], ["articles.id"], name="newsletter_images_article_id_reference", ondelete="CASCADE"
+            ["article_id"], ["articles.id"], name="newsletter_files_article_id_reference", ondelete="CASCADE"
         ),
-        sa.ForeignKeyConstraint(["file_hash"], ["media.hash"], name="newsletter_images_file_hash_reference"),
-        sa.PrimaryKeyConstraint("article_id", "url", name="newsletter_images_key"),
+        sa.ForeignKeyConstraint(["file_hash"], ["media.hash"], name="newsletter_files_file_hash_reference"),
+        sa.PrimaryKeyConstraint("article_id", "url", name="newsletter_files_key"),
     )
-    op.create_index("newsletter_images_by_file_hash", "newsletter_images", ["file_hash"])
+    op.create_index("newsletter_files_by_file_hash", "newsletter_files", ["file_hash"])
     op.create_table(
         "notifying_subscriptions",
         sa.Column("subscription_id", Int64, nullable=False),

@@ -143,15 +143,31 @@ def main() -> None:
 
             compare("one new item in each feed", server, clients, poll)
 
-        with publishers(2 * (ROUNDS + 1) * NEW_FEEDS, ITEMS_A_FEED, seed=4) as new:
+        with publishers(2 * (ROUNDS + 1) * NEW_FEEDS, 1, seed=5) as busy:
             # A seed makes its own words, and the rules must be about these.
+            busy.prose, urls, unrefreshed = other.prose, busy.urls, []
+            for who, client in enumerate(clients):
+                pause_all(client)
+                busy.urls = urls[who::2]
+                fill(client, busy)
+                unrefreshed.append([feed for feed in client.data("/api/feeds") if feed["is_active"]])
+            for _ in range(ITEMS_A_FEED):
+                busy.publish_more()
+
+            def refresh(who: int) -> None:
+                for _ in range(NEW_FEEDS):
+                    clients[who].refresh(unrefreshed[who].pop())
+
+            compare(f"{ITEMS_A_FEED} new items in each feed", server, clients, refresh)
+
+        with publishers(2 * (ROUNDS + 1) * NEW_FEEDS, ITEMS_A_FEED, seed=4) as new:
             new.prose, waiting = other.prose, new.urls
 
             def subscribe(who: int) -> None:
                 new.urls = [waiting.pop() for _ in range(NEW_FEEDS)]
                 fill(clients[who], new)
 
-            compare("new feeds", server, clients, subscribe)
+            compare("new subscriptions", server, clients, subscribe)
         counts = clients[1].data("/api/counts")
         print("the rules marked {read:,} read, starred {favorites:,} and saved {saved:,}".format(**counts))
         try_on_library(clients[1])

@@ -90,7 +90,10 @@ def exclusively(target: Path | str) -> Iterator[Connection]:
             poolclass=NullPool,
         )
         # The time-out frees the lock of a node that freezes.
-        lock = f"SET LOCAL idle_in_transaction_session_timeout = '60s'; SELECT pg_advisory_xact_lock({_POSTGRESQL_LOCK})"
+        lock = (
+            "SET LOCAL idle_in_transaction_session_timeout = '60s';"
+            f" SELECT pg_advisory_xact_lock({_POSTGRESQL_LOCK})"
+        )
     with engine.begin() as connection:
         connection.exec_driver_sql(lock)
         yield connection

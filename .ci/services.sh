@@ -30,6 +30,15 @@ start_postgresql() {
   export TEST_POSTGRESQL_URL=postgres://postgres@127.0.0.1:$port/postgres
 }
 
+# Debian 12 has none. Tests start and kill their own servers, so it is only put on the path.
+install_valkey() {
+  command -v valkey-server >/dev/null && return
+  micromamba create --quiet --yes --prefix "$scratch/valkey" --channel conda-forge valkey-server
+  mkdir "$scratch/valkey-bin"
+  ln -s "$scratch/valkey/bin/valkey-server" "$scratch/valkey-bin/"
+  export PATH=$PATH:$scratch/valkey-bin
+}
+
 # In an environment of its own, so that its libraries do not meet ours.
 install_wallabag_client() {
   export TEST_WALLABAG_CLIENT=$scratch/wallabag-client

@@ -1,0 +1,1 @@
+"""What nodes share through Valkey. Losing it loses nothing."""

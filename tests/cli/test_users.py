@@ -114,7 +114,8 @@ def test_delete_removes_all_of_one_users_data_and_nobody_elses(start_server, sit
     assert status(leaver) == 401
     assert (stayer.articles(), stayer.data("/api/counts"), stayer.data("/api/modules")) == before
     assert stayer.found("shared") == ["Shared"]
-    for table in metadata.tables.values():
+    # One event stays for an hour, to tell of the deletion.
+    for table in set(metadata.tables.values()) - {metadata.tables["events"]}:
         for name in {"user_id", "owner_id"} & set(table.c.keys()):
             assert leaver.user["id"] not in column(table.name, name), table.name
     assert (column("users", "id"), column("job_lines", "data")) == ({stayer.user["id"]}, set())

@@ -57,6 +57,16 @@ async def test_callers_share_one_load_even_if_the_first_leaves(ask, source, valu
     assert (await second, await (await ask()), len(source.calls)) == (value, value, 1)
 
 
+async def test_a_thousand_concurrent_misses_make_one_load(cache, source):
+    callers = asyncio.gather(*(cache.get_or_load("key", source.load) for _ in range(1_000)))
+    await settle()
+
+    source.calls[0].set_result("value")
+
+    assert len(source.calls) == 1
+    assert await callers == ["value"] * 1_000
+
+
 async def test_an_error_reaches_every_caller_and_is_not_kept(ask, source):
     callers = [await ask(), await ask()]
     source.calls[0].set_exception(error := ValueError())

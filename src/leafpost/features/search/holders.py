@@ -23,12 +23,12 @@ _HOLDERS = PerDialect(
         WHERE search_index MATCH '"' || word.value || '"' AND search_index.rowid >= :lowest
         AND +search_index.rowid IN (SELECT value FROM json_each(:ids))
     """),
-    # Adding zero leaves GIN as the only way in, so that no article's words are unpacked.
+    # All the words, less those that the article lacks. GIN would fetch every user's matches, row by row.
     postgresql=_statement("""
-        SELECT found.article_id, word FROM unnest(:words) AS word CROSS JOIN LATERAL (
-            SELECT article_id FROM search_index WHERE terms @@ CAST(quote_literal(word) AS tsquery) OFFSET 0
-        ) AS found
-        WHERE found.article_id >= :lowest AND found.article_id + 0 IN (SELECT unnest(:ids))
+        SELECT article_id, unnest(tsvector_to_array(
+            ts_delete(asked, tsvector_to_array(ts_delete(asked, tsvector_to_array(terms))))
+        ))
+        FROM search_index, array_to_tsvector(:words) AS asked WHERE article_id = ANY(:ids)
     """),
 )
 

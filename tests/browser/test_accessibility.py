@@ -99,6 +99,10 @@ def test_reading(device, account, library, site, audit):
 
     go(page, f"/feed/{library.garden['id']}?q=hawthorn", "1 result")
     audit(page, "search")
+    go(page, "/for-you", "Nothing like your favourites")
+    audit(page, "for you")
+    go(page, "/settings/digests", "Digest by e-mail")
+    audit(page, "digest")
     go(page, "/unread", "all caught up")
     audit(page, "empty list")
     device.context.set_offline(True)

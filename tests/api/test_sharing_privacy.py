@@ -9,11 +9,13 @@ from leafpost.features.library.delivery import Delivery
 from leafpost.features.saving.queue import queue_full_text
 from leafpost.formats.articles import prepare_article
 from leafpost.formats.feeds.model import Item
+from tests.support.imports import ended
+from tests.support.miniflux import TOKEN, Miniflux
 from tests.support.moving import imported
 from tests.support.sharing import publish, share_path, shared_titles
 from tests.support.site import Reply, item, page
 
-WITHHELD = {"mail": 1, "credentials": 1, "secret_feed": 1, "secret_link": 2}
+WITHHELD = {"mail": 1, "credentials": 1, "secret_feed": 1, "secret_link": 2, "local_link": 0}
 EVERYTHING = {"shows_highlights": True, "shows_notes": True}
 
 
@@ -86,12 +88,14 @@ def test_they_stay_private_when_their_feeds_become_public(server, client, site, 
     assert_only_the_public_one_shows(server, moved_in(server, client))
 
 
-@pytest.mark.parametrize("way", ["new-page", "over-a-feeds-item", "imported"])
+@pytest.mark.parametrize("way", ["new-page", "over-a-feeds-item", "content", "excerpt"])
 def test_text_that_the_server_did_not_fetch_is_left_out(server, client, site, way):
     html, url = page("Minutes", "Hush.", "Hush again.").body, site.url("/posts/minutes")
     if way == "over-a-feeds-item":
         client.subscribe(site.publish("Minutes"), full_text="never")
-    if way == "imported":
+    if way == "excerpt":
+        imported(client, f"url,title,excerpt\n{url},Minutes,Hush.\n".encode())
+    elif way == "content":
         entry = {"url": url, "title": "Minutes", "is_archived": 0, "is_starred": 0, "content": "<p>Hush.</p>"}
         imported(client, json.dumps([entry]).encode())
     else:
@@ -104,6 +108,26 @@ def test_text_that_the_server_did_not_fetch_is_left_out(server, client, site, wa
         share, visitor = publish(owner, **EVERYTHING), server.stranger()
         assert (share["shown"], share["without_text"], shared_titles(visitor, share)) == (1, 1, ["Minutes"])
         assert "Hush" not in visitor.get(share["url"]).text + visitor.get(share["feed_url"]).text
+
+
+@pytest.mark.parametrize(
+    ("path", "settings", "reason"),
+    [
+        pytest.param("/feed", {"cookie": "a=b"}, "credentials", id="cookie"),
+        pytest.param("/feed", {"cookie": "a=b\nc"}, "credentials", id="cookie-that-is-left-out"),
+        pytest.param("/moved?token=1", {}, "secret_feed", id="secret-address-that-has-moved"),
+    ],
+)
+def test_entries_of_a_private_miniflux_feed(server, client, site, other_site, path, settings, reason):
+    site["/moved"] = site["/moved?token=1"] = Reply(status=301, headers={"Location": site.publish()})
+    miniflux = Miniflux(other_site)
+    miniflux.entry(miniflux.feed(site.url(path), **settings), "Hush", 0)
+    ended(client, client.post("/api/imports/miniflux", json={"url": miniflux.url, "token": TOKEN}))
+    client.mark("Hush", labels=["Tea"])
+
+    share = publish(client)
+
+    assert (share["withheld"][reason], shared_titles(server.stranger(), share)) == (1, [])
 
 
 def test_a_restored_share_waits_for_its_owner(server, client, site):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from leafpost.formats.privacy import feed_has_secret, link_has_secret
+from leafpost.formats.privacy import feed_has_secret, privacy_of_link
 
 
 @pytest.mark.parametrize(
@@ -27,16 +27,36 @@ from leafpost.formats.privacy import feed_has_secret, link_has_secret
         pytest.param("a.example/.rss?feed=9f86d081884c7d659a2feaa0c55ad015&user=ann", False, True, id="hex"),
         pytest.param("a.example/feeds/k3v9x0qpl2m7zt4a.xml", False, True, id="random-name"),
         pytest.param("a.example/f/xQz-LkPwe_RtYbnMq-aSdFgH", False, True, id="base64"),
+        pytest.param("a.example/feed/ann/k3Vq9XpL2mZt4a/unread", False, True, id="short-key"),
+        pytest.param("a.example/alerts/01234567890123456789/1", False, True, id="all-digits"),
+        pytest.param("a.example/private/ann.rss", False, True, id="says-private"),
+        pytest.param("a.example/ann.private.atom", False, True, id="says-private-in-its-name"),
+        pytest.param("a.example/private-equity/feed", False, False, id="about-privacy"),
     ],
 )
 def test_secrets_in_addresses(address, as_link, as_feed):
-    assert (link_has_secret(f"https://{address}"), feed_has_secret(f"https://{address}")) == (
-        as_link,
-        as_feed,
-    )
+    assert privacy_of_link(f"https://{address}") == ("secret_link" if as_link else None)
+    assert feed_has_secret(f"https://{address}") is as_feed
+
+
+@pytest.mark.parametrize(
+    ("address", "reason"),
+    [
+        pytest.param("omnivore.app/no_url?q=66a92214", "mail", id="omnivore-mail"),
+        pytest.param("wiki/Salaries", "local_link", id="bare-name"),
+        pytest.param("Git.LAN.:3000/", "local_link", id="local-ending"),
+        pytest.param("nas.tail1234.ts.net/", "local_link", id="tailnet"),
+        pytest.param("192.168.1.4/", "local_link", id="private-address"),
+        pytest.param("[fd00::1]/", "local_link", id="private-ipv6"),
+        pytest.param("lan.example.org/a.local", None, id="near-miss"),
+        pytest.param("localhost:8000/", None, id="this-machine"),
+    ],
+)
+def test_where_a_link_leads(address, reason):
+    assert privacy_of_link(f"https://{address}") == reason
 
 
 @settings(derandomize=True, max_examples=100)
 @given(st.text())
 def test_a_token_is_found_after_anything(rest):
-    assert link_has_secret(f"https://{rest}&token=x")
+    assert privacy_of_link(f"https://{rest}&token=x") == "secret_link"

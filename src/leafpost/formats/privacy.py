@@ -1,10 +1,11 @@
 """Why an article is not for strangers, and what its addresses give away."""
 
 import re
+from ipaddress import ip_address
 from typing import Literal
 from urllib.parse import unquote, urlsplit
 
-Privacy = Literal["mail", "credentials", "secret_feed", "secret_link", "own_copy"]
+Privacy = Literal["mail", "credentials", "secret_feed", "secret_link", "local_link", "own_copy"]
 """From the gravest. With `own_copy`, only the text is private: it came from a browser or an import."""
 
 _SECRET_NAME = re.compile(
@@ -14,14 +15,46 @@ _SECRET_NAME = re.compile(
 )
 _NAME = re.compile(r"[?&#;]([^?&#;=]{1,64})=[^&#;]")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_SECRET_PART = re.compile(r"[/.](?:private|secret|token)(?![a-z0-9_-])|[0-9]{20}", re.IGNORECASE)
+_MIXED_RUN = re.compile(r"[A-Za-z0-9]{12,}")
 _LONG_RUN = re.compile(r"[A-Za-z0-9]{16,}")
 _LONG_BASE64 = re.compile(r"[A-Za-z0-9_-]{20,}")
 _CHANGE_OF_KIND = re.compile(r"[0-9](?=[A-Za-z])|[A-Za-z](?=[0-9])")
 _CHANGE_OF_CASE = re.compile(r"[a-z](?=[A-Z])|[A-Z](?=[A-Z][a-z])")
 _PUBLIC_IDS = re.compile(r"https?://(?:www\.)?youtube\.com/feeds/videos\.xml\?")
+# Omnivore makes up this address for a mail, and its export has no other sign of one.
+_IMPORTED_MAIL = "https://omnivore.app/no_url"
+_LOCAL_NAME = re.compile(r"\.(?:lan|local|localdomain|home|home\.arpa|internal|intranet|corp|ts\.net)\Z")
 
 
-def link_has_secret(url: str) -> bool:
+def privacy_of_link(url: str) -> Privacy | None:
+    if url.startswith(_IMPORTED_MAIL):
+        return "mail"
+    if _names_a_secret(url):
+        return "secret_link"
+    return "local_link" if _is_local(urlsplit(url).hostname or "") else None
+
+
+def feed_has_secret(url: str) -> bool:
+    """Also a part that looks random: in an article's address that is an id, in a feed's often the key."""
+    if _names_a_secret(url):
+        return True
+    if _PUBLIC_IDS.match(url):
+        return False
+    rest = unquote("/" + url.split("/", 3)[-1])
+    return (
+        bool(_UUID.search(rest) or _SECRET_PART.search(rest))
+        or any(len(_CHANGE_OF_KIND.findall(run)) >= 2 for run in _LONG_RUN.findall(rest))
+        or any(_changes(run) >= len(run) / 4 for run in _LONG_BASE64.findall(rest))
+        or any(_changes(run) >= len(run) / 3 for run in _MIXED_RUN.findall(rest))
+    )
+
+
+def _changes(run: str) -> int:
+    return len(_CHANGE_OF_KIND.findall(run)) + len(_CHANGE_OF_CASE.findall(run))
+
+
+def _names_a_secret(url: str) -> bool:
     """A user name or password, or a parameter that is named like a key."""
     try:
         has_user = "@" in urlsplit(url).netloc
@@ -30,18 +63,11 @@ def link_has_secret(url: str) -> bool:
     return has_user or any(_SECRET_NAME.fullmatch(unquote(name).lower()) for name in _NAME.findall(url))
 
 
-def feed_has_secret(url: str) -> bool:
-    """Also a part that looks random: in an article's address that is an id, in a feed's often the key."""
-    if link_has_secret(url):
-        return True
-    if _PUBLIC_IDS.match(url):
-        return False
-    rest = unquote(url.split("/", 3)[-1])
-    return (
-        bool(_UUID.search(rest))
-        or any(len(_CHANGE_OF_KIND.findall(run)) >= 2 for run in _LONG_RUN.findall(rest))
-        or any(
-            len(_CHANGE_OF_KIND.findall(run)) + len(_CHANGE_OF_CASE.findall(run)) >= len(run) / 4
-            for run in _LONG_BASE64.findall(rest)
-        )
-    )
+def _is_local(host: str) -> bool:
+    """Loopback is let through, so that sharing can be tried on one machine."""
+    try:
+        address = ip_address(host)
+    except ValueError:
+        name = host.rstrip(".")
+        return name != "localhost" and ("." not in name or bool(_LOCAL_NAME.search(name)))
+    return not (address.is_global or address.is_loopback)

@@ -27,6 +27,7 @@ export const sharing = {
         "# from feeds whose address seems to hold a secret",
       ),
       secret_link: plural("# whose link holds a password or key", "# whose link holds a password or key"),
+      local_link: plural("# from a site on a private network", "# from sites on a private network"),
     },
     page: "Page",
     feed: "Atom feed",

@@ -30,6 +30,7 @@ export const sharing = {
         "# d’un flux dont l’adresse semble contenir un secret",
         "# de flux dont l’adresse semble contenir un secret",
       ),
+      local_link: plural("# d’un site sur un réseau privé", "# de sites sur un réseau privé"),
       secret_link: plural(
         "# dont le lien contient un mot de passe ou une clé",
         "# dont le lien contient un mot de passe ou une clé",

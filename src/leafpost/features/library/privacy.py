@@ -1,13 +1,12 @@
 """Which links are private. What a link's feed or text once was is remembered, since both can change."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import get_args
 
 from sqlalchemy import Text, bindparam, cast, select
 
-from leafpost.formats.privacy import Privacy, feed_has_secret, link_has_secret
+from leafpost.formats.privacy import Privacy, feed_has_secret, privacy_of_link
 from leafpost.infra.db import Connection, Row, among, bound, upsert
 from leafpost.schema.feeds import feeds, subscriptions
 from leafpost.schema.library import articles, links
@@ -18,14 +17,16 @@ _BY_GRAVITY: tuple[Privacy, ...] = get_args(Privacy)
 _FEED = feeds.c["url", "owner_id", "is_local"]
 _THIS_FEED = select(*_FEED).where(feeds.c.id == bindparam("feed_id"))
 _FOLLOWERS = select(subscriptions.c.id).where(subscriptions.c.feed_id == bindparam("feed_id"))
-_SOURCES = (
-    select(links.c.id, articles.c.url.label("link"), *_FEED)
+# One statement, so that a move or a deletion meanwhile cannot make a private link look public.
+_SIGNS = (
+    select(links.c.id, articles.c.url.label("link"), private_links.c.reason, *_FEED)
+    .add_columns((~articles.c.is_page & (articles.c.summary != "")).label("has_unfetched_excerpt"))
     .select_from(links.join(articles, articles.c.id == links.c.shown_id))
     .join(subscriptions, subscriptions.c.id == links.c.subscription_id)
     .outerjoin(feeds, feeds.c.id == subscriptions.c.feed_id)
+    .outerjoin(private_links, private_links.c.link_id == links.c.id)
     .where(among(links.c.id, "ids"))
 )
-_REMEMBERED = select(private_links).where(among(private_links.c.link_id, "ids"))
 _REMEMBER = upsert(
     lambda insert: insert(private_links).values(bound("link_id", "reason")).on_conflict_do_nothing()
 )
@@ -43,16 +44,14 @@ _REMEMBER_ALL = upsert(
 _feed_has_secret = lru_cache(maxsize=512)(feed_has_secret)
 
 
-def privacy_of(connection: Connection, link_ids: list[int]) -> dict[int, Privacy]:
-    """The gravest reason of each link that has one."""
-    remembered, found = defaultdict(set), {}
-    for link_id, reason in connection.all(_REMEMBERED, ids=link_ids):
-        remembered[link_id].add(reason)
-    for row in connection.all(_SOURCES, ids=link_ids):
-        of_link = "secret_link" if row.link and link_has_secret(row.link) else None
-        reasons = {*remembered[row.id], _of_feed(row), of_link}
-        if gravest := next((reason for reason in _BY_GRAVITY if reason in reasons), None):
-            found[row.id] = gravest
+def privacy_of(connection: Connection, link_ids: list[int]) -> dict[int, Privacy | None]:
+    """Each link's gravest reason, or None if it is public. A link that is gone is left out."""
+    found: dict[int, Privacy | None] = {}
+    for row in connection.all(_SIGNS, ids=link_ids):
+        reasons = {found.get(row.id), row.reason, _of_feed(row), row.link and privacy_of_link(row.link)}
+        if row.url is None and row.has_unfetched_excerpt:  # An import's, which may be the user's own words.
+            reasons.add("own_copy")
+        found[row.id] = next((reason for reason in _BY_GRAVITY if reason in reasons), None)
     return found
 
 

@@ -10,7 +10,7 @@ from tests.support.moving import imported
 from tests.support.servers import Server
 from tests.support.site import Reply, item
 
-NOTHING = {"status": "idle", "error": None, "summary": None}
+NOTHING = {"status": "idle", "error": None, "error_code": None, "summary": None}
 LONG = "<p>The tide turns twice a day.</p>" * 2_000
 
 
@@ -123,6 +123,7 @@ def test_failures_are_told_and_lose_no_summary(reader, model, site):
     (path,) = paths(reader, site, "One")
     summarised(reader, path)
 
+    codes = []
     for answer, words in [
         (
             refusal(401, "Wrong key ses***me"),
@@ -140,6 +141,16 @@ def test_failures_are_told_and_lose_no_summary(reader, model, site):
         assert (state["status"], state["summary"]["text"]) == ("failed", "In short.")
         assert state["error"].endswith(words)
         assert reader.data("/api/summaries/service")["error"] == state["error"].partition(" It said")[0]
+        codes.append(state["error_code"].removeprefix("MODEL_"))
+    assert codes == [
+        "KEY_REFUSED",
+        "NOT_FOUND",
+        "REFUSED",
+        "REFUSED",
+        "INCOMPATIBLE",
+        "OUT_OF_ROOM",
+        "SILENT",
+    ]
 
     reader.data(f"{path}/request", "DELETE")
     assert (reader.data(path)["status"], reader.data(path)["summary"]["text"]) == ("idle", "In short.")
@@ -183,10 +194,12 @@ def test_processes_share_the_limit_and_take_over_from_one_that_stops(start_serve
     assert [finished(there, path)["summary"]["text"] for path in (one, two)] == ["In short."] * 2
 
 
-def test_only_the_operators_address_may_be_private_and_a_dead_one_says_so(start_server, site):
+def test_only_the_operators_address_may_be_private_and_a_dead_one_says_so(request, tmp_path, site):
     with ModelServer() as model:
         settings = model.settings | {"SUMMARY_URL": model.origin, "RATE_LIMITER_ENABLED": "true"}
-        client = start_server(FETCH_ALLOW_PRIVATE_NETWORKS="false", **settings).sign_in()
+        server = Server(tmp_path, FETCH_ALLOW_PRIVATE_NETWORKS="false", **settings)
+        request.addfinalizer(server.stop)
+        client = server.sign_in()
         article = client.save(site.url("/page"), html=f"<title>Tides</title><article>{LONG[:680]}</article>")
         path = f"/api/articles/{article['id']}/summary"
 

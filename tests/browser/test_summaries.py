@@ -28,17 +28,28 @@ def test_no_button_shows_without_a_model(desktop, account, site):
 
     expect(reader(page).get_by_text("All about Tides.")).to_be_visible()
     expect(button(page, "Summarise")).to_have_count(0)
+    page.goto("/settings/sharing")
+    expect(page.get_by_role("link", name="Sharing")).to_be_visible()
+    expect(page.get_by_role("link", name="Summaries")).to_have_count(0)
 
 
 def test_a_summary_fails_is_made_goes_out_of_date_and_is_removed(summarising, model, new_device, site):
     account = summarising.sign_in()
     feed = account.subscribe(site.publish("Tides"), full_text="never")
     device = new_device(summarising.origin, username=account.user["username"])
-    page = device.open(f"/all/{account.article('Tides')['id']}")
+    page, held = device.open(), []
     card = page.get_by_role("region", name="Summary")
+    page.route("**/summary", lambda route: held.append(route), times=1)
+    with page.expect_request("**/summary"):
+        page.goto(f"/all/{account.article('Tides')['id']}")
 
     model.answer = refusal(503, "Loading model")
+    model.may_answer.clear()
     button(page, "Summarise").click()
+    expect(card).to_contain_text("Writing the summary")
+    # The answer to the page's first look comes late, and must not end the wait.
+    held[0].fulfill(json={"data": {"status": "idle", "error": None, "error_code": None, "summary": None}})
+    model.may_answer.set()
     expect(card.get_by_role("alert")).to_contain_text("busy or still loading")
     page.goto("/settings/summaries")
     expect(page.get_by_role("alert").filter(has_text="busy or still loading")).to_be_visible()

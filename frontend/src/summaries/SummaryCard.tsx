@@ -3,6 +3,7 @@ import { RefreshCw, Sparkles, Trash } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { components } from "../api/schema";
 import { t } from "../i18n";
+import { describeFailure } from "../i18n/errors";
 import { Button, IconButton } from "../ui/Button";
 import { Problem } from "../ui/Form";
 import {
@@ -19,7 +20,7 @@ const POLL_MS = 1000;
 /** `content` is the article's text: when that changes, the summary may be out of date. */
 export function SummaryCard({ id, content }: { id: number; content: string }) {
   const words = t().summaries;
-  const { status, error, summary } = summaryStateOf(id) ?? {};
+  const { status, error, error_code = null, summary } = summaryStateOf(id) ?? {};
   const isPending = status === "waiting" || status === "writing";
   const card = useRef<HTMLElement>(null);
   const askedBefore = useRef(timesAsked.peek());
@@ -62,7 +63,7 @@ export function SummaryCard({ id, content }: { id: number; content: string }) {
       </header>
       {error && (
         <Problem>
-          <strong>{words.failed}</strong> {error}
+          <strong>{words.failed}</strong> {describeFailure(error_code, error)}
         </Problem>
       )}
       <div aria-live="polite">

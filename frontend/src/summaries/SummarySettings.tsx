@@ -1,6 +1,7 @@
 import { Sparkles } from "lucide-preact";
 import { api, dataOf } from "../api/client";
 import { t } from "../i18n";
+import { describeFailure } from "../i18n/errors";
 import { formatRelative } from "../i18n/format";
 import { Problem } from "../ui/Form";
 import { useLoaded } from "../ui/hooks";
@@ -28,7 +29,7 @@ export function SummarySettings() {
           </div>
         </li>
       </ul>
-      {value.error && <Problem>{value.error}</Problem>}
+      {value.error && <Problem>{describeFailure(value.error_code, value.error)}</Problem>}
     </Section>
   );
 }

@@ -19,15 +19,23 @@ export const summaryStateOf = (id: number) => latest.value.find((each) => each.i
 /** Counts the times that the reader has asked, so that the card can come into view. */
 export const timesAsked = signal(0);
 
-async function receive(id: number, answer: Promise<State>): Promise<void> {
-  const state = await answer;
+function keep(id: number, state: State): void {
   latest.value = [{ id, state }, ...latest.value.filter((each) => each.id !== id)].slice(0, KEPT);
 }
 
-export const loadSummary = (id: number) => receive(id, dataOf(api.GET(PATH, of(id)))).catch(ignoreApiError);
+export async function loadSummary(id: number): Promise<void> {
+  const asked = timesAsked.peek();
+  const state = await dataOf(api.GET(PATH, of(id))).catch(ignoreApiError);
+  // An answer from before the reader asked would end the wait for their summary.
+  if (asked !== timesAsked.peek()) return loadSummary(id);
+  if (state) keep(id, state);
+}
 
 export const askForSummary = (id: number) =>
-  receive(id, dataOf(api.POST(PATH, of(id)))).then(() => timesAsked.value++, showFailure);
+  dataOf(api.POST(PATH, of(id))).then((state) => {
+    keep(id, state);
+    timesAsked.value++;
+  }, showFailure);
 
 export const callOffSummary = (id: number) =>
   api.DELETE(`${PATH}/request`, of(id)).then(() => loadSummary(id), showFailure);

@@ -32,6 +32,7 @@ summary_requests = Table(
     number("user_id", index=True),
     number("asked_at"),
     optional_string("error"),
+    optional_string("error_code"),
     *lease(),
 )
 
@@ -42,4 +43,5 @@ summary_endpoint = Table(
     number("id", primary_key=True, autoincrement=False),
     optional_number("tried_at"),
     optional_string("error"),
+    optional_string("error_code"),
 )

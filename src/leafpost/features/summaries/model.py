@@ -19,14 +19,18 @@ _BYTES_A_TOKEN = 3
 _TOKENS_AROUND_THE_TEXT = 250
 _TRIES = 5
 _TOO_LONG = re.compile(r"context[ _](?:size|length|window)|too (?:long|many tokens)", re.IGNORECASE)
-_NO_ACCESS = "The model’s server refused the key. The operator can check SUMMARY_API_KEY"
+_NO_ACCESS = "MODEL_KEY_REFUSED", "The model’s server refused the key. The operator can check SUMMARY_API_KEY"
+_OTHER_REFUSAL = "MODEL_REFUSED", "The model’s server refused the request"
 _REFUSALS = {
     401: _NO_ACCESS,
     403: _NO_ACCESS,
-    404: "The model’s server does not know this address or model. "
-    "The operator can check SUMMARY_URL and SUMMARY_MODEL",
-    429: "The model’s server is getting too many requests, or its quota is used up",
-    503: "The model’s server is busy or still loading",
+    404: (
+        "MODEL_NOT_FOUND",
+        "The model’s server does not know this address or model. "
+        "The operator can check SUMMARY_URL and SUMMARY_MODEL",
+    ),
+    429: ("MODEL_OVER_QUOTA", "The model’s server is getting too many requests, or its quota is used up"),
+    503: ("MODEL_BUSY", "The model’s server is busy or still loading"),
 }
 
 
@@ -46,10 +50,9 @@ class Written(Struct):
 
 
 class ModelError(RemoteError):
-    code = "MODEL_FAILED"
-
-    def __init__(self, message: str, quoted: str = "") -> None:
+    def __init__(self, code: str, message: str, quoted: str = "") -> None:
         super().__init__(message)
+        self.code = code
         self.in_full = f"{message} It said: {quoted}" if quoted else message
         """With the server's own words. They may repeat the article, so they are for its reader alone."""
 
@@ -120,16 +123,18 @@ class Model:
                 self._url, msgspec.json.encode(body), headers, limit=4 * MIB, seconds=seconds
             )
         except FetchError as error:
-            advice = " The operator can allow more with SUMMARY_TIMEOUT." if error.reason == "timeout" else ""
-            cause = error.message.replace("The site", "It")
-            raise ModelError(f"The model’s server did not answer. {cause}{advice}") from None
+            message = f"The model’s server did not answer. {error.message.replace('The site', 'It')}"
+            if error.reason == "timeout":
+                advice = "The operator can allow more with SUMMARY_TIMEOUT."
+                raise ModelError("MODEL_TOO_SLOW", f"{message} {advice}") from None
+            raise ModelError("MODEL_UNREACHABLE", message) from None
 
     def _refusal(self, status: int, complaint: str) -> ModelError:
-        meaning = _REFUSALS.get(status, "The model’s server refused the request")
+        code, meaning = refusal = _REFUSALS.get(status, _OTHER_REFUSAL)
         key = self._settings.api_key
         # A complaint about the key may quote a part of it.
-        quoted = "" if meaning == _NO_ACCESS else complaint.replace(key, "…") if key else complaint
-        return ModelError(f"{meaning} (HTTP {status}).", one_line(without_controls(quoted), 300))
+        quoted = "" if refusal == _NO_ACCESS else complaint.replace(key, "…") if key else complaint
+        return ModelError(code, f"{meaning} (HTTP {status}).", one_line(without_controls(quoted), 300))
 
 
 def _written(body: bytes, is_partial: bool) -> Written:
@@ -137,17 +142,19 @@ def _written(body: bytes, is_partial: bool) -> Written:
         choice = msgspec.json.decode(body, type=_Completion).choices[0]
     except (msgspec.DecodeError, UnicodeDecodeError, IndexError):
         raise ModelError(
-            "The answer is not that of an OpenAI-compatible server. The operator can check SUMMARY_URL."
+            "MODEL_INCOMPATIBLE",
+            "The answer is not that of an OpenAI-compatible server. The operator can check SUMMARY_URL.",
         ) from None
     text, is_cut_off = summary_in(choice.message.content or "", is_cut_off=choice.finish_reason == "length")
     if text:
         return Written(text, is_partial, is_cut_off)
     if is_cut_off:
         raise ModelError(
+            "MODEL_OUT_OF_ROOM",
             "The model used up its room on thinking, and wrote no summary. "
-            "The operator can raise SUMMARY_CONTEXT_TOKENS, or choose a model that does not reason."
+            "The operator can raise SUMMARY_CONTEXT_TOKENS, or choose a model that does not reason.",
         )
-    raise ModelError("The model gave an empty answer.")
+    raise ModelError("MODEL_SILENT", "The model gave an empty answer.")
 
 
 def _complaint(body: bytes) -> str:

@@ -30,7 +30,7 @@ _LOCK = upsert(
         insert(summary_endpoint).values(id=1).on_conflict_do_update(index_elements=["id"], set_={"id": 1})
     )
 )
-_NOTE_OUTCOME = update(summary_endpoint).values(bound("tried_at", "error"))
+_NOTE_OUTCOME = update(summary_endpoint).values(bound("tried_at", "error", "error_code"))
 
 
 class Writing:
@@ -46,7 +46,7 @@ class Writing:
         self._take = self._leases.taking(_NEXT).returning(*summary_requests.c["id", "user_id"])
         mine = THIS_REQUEST & self._leases.is_mine
         self._finish = delete(summary_requests).where(mine)
-        self._fail = update(summary_requests).where(mine).values(**bound("error"), **RELEASED)
+        self._fail = update(summary_requests).where(mine).values(**bound("error", "error_code"), **RELEASED)
 
     async def start_due(self) -> None:
         async with self._starting:
@@ -99,11 +99,13 @@ class Writing:
     def _end(self, connection: Connection, request: Row, outcome: StoredSummary | LeafpostError) -> None:
         lock_users(connection, (request.user_id,))
         if isinstance(outcome, StoredSummary):
-            connection.run(_NOTE_OUTCOME, tried_at=self._clock(), error=None)
+            connection.run(_NOTE_OUTCOME, tried_at=self._clock(), error=None, error_code=None)
             if connection.run(self._finish, link_id=request.id):
                 store_summary(connection, request.id, outcome)
         elif isinstance(outcome, ModelError):
-            connection.run(_NOTE_OUTCOME, tried_at=self._clock(), error=outcome.message)
-            connection.run(self._fail, link_id=request.id, error=outcome.in_full)
+            connection.run(
+                _NOTE_OUTCOME, tried_at=self._clock(), error=outcome.message, error_code=outcome.code
+            )
+            connection.run(self._fail, link_id=request.id, error=outcome.in_full, error_code=outcome.code)
         else:
-            connection.run(self._fail, link_id=request.id, error=outcome.message)
+            connection.run(self._fail, link_id=request.id, error=outcome.message, error_code=outcome.code)

@@ -13,16 +13,24 @@ _TOPIC = re.compile(r"[-_A-Za-z0-9]{1,64}")
 _TOKEN = re.compile(r"[!-~]{0,256}")
 
 
+class TopicError(InvalidFieldError):
+    code = "NTFY_TOPIC_INVALID"
+
+
+class TokenError(InvalidFieldError):
+    code = "NTFY_TOKEN_INVALID"
+
+
 def target(url: str, typed_token: str) -> Target:
     if not _TOPIC.fullmatch(_server_and_topic(url)[1]):
-        raise InvalidFieldError(
+        raise TopicError(
             "url",
             "The address must end with the topic, as in https://ntfy.sh/my-topic. "
             "A topic has up to 64 letters, digits, hyphens and underscores.",
         )
     token = typed_token.strip().removeprefix("Bearer ")
     if not _TOKEN.fullmatch(token):
-        raise InvalidFieldError("token", "An access token is one word that starts with tk_.")
+        raise TokenError("token", "An access token is one word that starts with tk_.")
     return Target(url, token)
 
 

@@ -162,7 +162,7 @@ async def test_another_node_goes_on_where_the_sender_stopped(new_nats, start):
     other = await start(server.url)
     await sender.publish(2)
     await other.bus.follow()
-    await until(lambda: asyncio.to_thread(lambda: len(server.messages()) == 2))
+    await until(lambda: asyncio.sleep(0, server.count() == 2))
 
     await sender.tasks.close()
     await other.publish(3)

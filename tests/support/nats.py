@@ -20,15 +20,15 @@ PROGRAM = shutil.which("nats-server", path=os.pathsep.join([*os.get_exec_path(),
 
 
 class NatsServer:
-    """`config` is more of its configuration file. `login` is what `messages` connects with."""
+    """`config` is more of its configuration file."""
 
-    def __init__(self, folder, config="", has_jetstream=True, **login):
+    def __init__(self, folder, config="", has_jetstream=True):
         if not PROGRAM:
             pytest.skip("NATS: nats-server is not installed")
         self.port = free_port()
         self.url = f"nats://127.0.0.1:{self.port}"
         self.process = None
-        self._folder, self._login = Path(folder), login
+        self._folder = Path(folder)
         self._folder.mkdir(parents=True, exist_ok=True)
         store = f'jetstream {{ store_dir: "{self._folder / "store"}" }}' if has_jetstream else ""
         (self._folder / "nats.conf").write_text(f"listen: 127.0.0.1:{self.port}\n{store}\n{config}\n")
@@ -61,17 +61,32 @@ class NatsServer:
         self.kill()
         shutil.rmtree(self._folder / "store")
 
-    def messages(self):
-        """All that Leafpost's stream holds, each with `subject`, `headers` and `data`."""
-        with ThreadPoolExecutor(1) as thread:  # The caller's may already run an event loop.
-            return thread.submit(asyncio.run, self._read_stream()).result()
+    def count(self):
+        """How many messages Leafpost's stream holds."""
+        return self._ask(_count)
 
-    async def _read_stream(self):
-        async with await nats.connect(self.url, max_reconnect_attempts=1, **self._login) as client:
-            stream = client.jetstream()
-            try:
-                count = (await stream.stream_info("LEAFPOST")).state.messages
-            except NotFoundError:
-                return []
-            reading = await stream.subscribe("leafpost.events.>", stream="LEAFPOST", ordered_consumer=True)
-            return [await reading.next_msg(10) for _ in range(count)]
+    def messages(self):
+        """All of them, each with `subject`, `headers` and `data`."""
+        return self._ask(_messages)
+
+    def _ask(self, question):
+        async def ask():
+            async with await nats.connect(self.url, max_reconnect_attempts=1) as client:
+                return await question(client.jetstream())
+
+        with ThreadPoolExecutor(1) as thread:  # The caller's may already run an event loop.
+            return thread.submit(asyncio.run, ask()).result()
+
+
+async def _count(jetstream):
+    try:
+        return (await jetstream.stream_info("LEAFPOST")).state.messages
+    except NotFoundError:
+        return 0
+
+
+async def _messages(jetstream):
+    if not (count := await _count(jetstream)):
+        return []
+    reading = await jetstream.subscribe("leafpost.events.>", stream="LEAFPOST", ordered_consumer=True)
+    return [await reading.next_msg(10) for _ in range(count)]

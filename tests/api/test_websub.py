@@ -8,6 +8,7 @@ from sqlalchemy import select
 
 from leafpost.domain.clock import DAY, HOUR, MINUTE
 from leafpost.domain.limits import FEED_BYTES
+from leafpost.infra.fetch.guard import Reach
 from leafpost.schema.websub import hub_subscriptions
 from tests.formats.tables import cases
 from tests.support.client import eventually
@@ -71,7 +72,9 @@ def test_the_worker_subscribes_and_stores_a_push(start_server, site):
     server = start_server(has_worker=True, BASE_URL="http://reader.example.org")
     client = server.sign_in()
     with Hub(server.origin) as hub:
-        site["/feed"] = Reply(rss("One"), headers={"Link": f'<{hub.address}>; rel="hub", </t>; rel="self"'})
+        site["/feed"] = Reply(
+            rss("One"), headers={"Link": f'<{hub.address}>; rel="hub", </feed>; rel="self"'}
+        )
         feed = client.subscribe(site.url())
         eventually(lambda: hub.subscribed)
 
@@ -79,7 +82,7 @@ def test_the_worker_subscribes_and_stores_a_push(start_server, site):
 
         eventually(lambda: client.titles() == ["Two", "One"])
         [asked] = hub.asked
-        assert (asked.mode, asked.topic) == ("subscribe", site.url("/t"))
+        assert (asked.mode, asked.topic) == ("subscribe", site.url())
         assert asked.callback.startswith("http://reader.example.org/websub/")
         assert stored(client, feed)["is_pushed"]
         assert len(site.requests()) == 1
@@ -248,17 +251,22 @@ def test_a_feed_with_credentials_is_never_pushed(server, client, site, hub):
     assert hub.seen == []
 
 
-def test_a_hub_writes_only_into_the_feed_that_named_it(server, client, site, other_site, hub):
+def test_a_filtered_copy_of_a_feed_is_fetched_and_takes_no_pushed_items(
+    server, client, site, other_site, hub
+):
     other = server.sign_in()
     theirs = other.subscribe(other_site.publish("Theirs"))
     site["/feed"] = hub.feed(other_site.url(), "One")
-    client.subscribe(site.url())
+    feed = client.subscribe(site.url())
     work(server, MINUTE)
+    site["/feed"] = hub.feed(other_site.url(), "One", "Two")
 
-    hub.push(hub.feed(other_site.url(), item("Two", hour=5)))
+    assert [hub.push(rss(title)) for title in ("Two", "Filtered out")] == [202, 202]
+    work(server)
     work(server)
 
     assert (client.titles(), other.titles()) == (["Two", "One"], ["Theirs"])
+    assert (len(site.requests()), stored(client, feed)["is_pushed"]) == (2, False)
     other.delete(f"/api/feeds/{theirs['id']}")
 
 
@@ -312,6 +320,33 @@ def test_a_push_that_is_no_feed_has_the_feed_fetched(server, client, site, hub, 
     work(server)
 
     assert (client.titles(), len(site.requests())) == (["Two", "One"], 2)
+
+
+@cases(("limit", "value"), {"count": ("_MOST_WAITING", 1), "bytes": ("_MOST_WAITING_BYTES", len(TWO) + 1)})
+def test_a_hub_is_told_to_wait_while_the_queue_is_full(server, client, hub, feed, monkeypatch, limit, value):
+    monkeypatch.setattr(f"leafpost.features.websub.pushes.{limit}", value)
+    three = rss(item("3", hour=6), title="")
+
+    assert [hub.push(TWO), hub.push(three)] == [202, 429]
+    work(server)
+    assert hub.push(three) == 202
+    work(server)
+
+    assert client.titles() == ["3", "Two", "One"]
+
+
+def test_a_private_callback_is_not_given_to_a_public_hub(server, client, site, hub, monkeypatch):
+    # The hub stays on loopback, and is only taken for a public one.
+    monkeypatch.setattr("leafpost.features.websub.asking.reach_of", lambda address: Reach.PUBLIC)
+    site["/feed"] = hub.feed(site.url(), "One")
+    feed = client.subscribe(site.url())
+
+    work(server, MINUTE)
+
+    assert (hub.seen, stored(client, feed)["is_pushed"]) == ([], False)
+    monkeypatch.undo()
+    work(server, 5 * MINUTE)
+    assert stored(client, feed)["is_pushed"]
 
 
 def test_a_push_may_be_as_large_as_a_feed(server, client, hub, feed):

@@ -41,7 +41,10 @@ def test_from_a_new_address_to_unsubscribing(desktop, app, dovecot):
             "List_Unsubscribe_Post": "List-Unsubscribe=One-Click",
         }
         assert send(app.smtp, address, letter("Please confirm", confirm)) == 250
-        assert send(app.smtp, address, illustrated(picture(), **one_click)) == 250
+        assert (
+            send(app.smtp, address, illustrated(picture(), attached={"Été.pdf": b"%PDF-1.7"}, **one_click))
+            == 250
+        )
         expect(page.get_by_role("list", name="Senders")).to_contain_text("weekly@example.com")
 
         source(page, "The Weekly").click()
@@ -50,6 +53,9 @@ def test_from_a_new_address_to_unsubscribing(desktop, app, dovecot):
         expect(link).to_have_attribute("href", publisher.url("/confirm?token=1"))
         row(page, "Pictured").click()
         expect(reader(page).get_by_role("img", name="Chart")).to_have_js_property("naturalWidth", 64)
+        with page.expect_download() as saving:
+            reader(page).get_by_role("link", name="Été.pdf").click()
+        assert (saving.value.suggested_filename, saving.value.path().read_bytes()) == ("Été.pdf", b"%PDF-1.7")
         button(reader(page), "Unsubscribe").click()
         expect(button(reader(page), "Unsubscribed")).to_be_visible()
         assert [(seen.method, seen.path) for seen in publisher.seen] == [("POST", "/leave")]

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import io
+import re
 
 from PIL import Image
 
@@ -39,5 +40,6 @@ def read(message):
 
 
 def shown(message):
-    """The stored HTML, without what the sanitiser adds to every link."""
-    return unpack_body(read(message).article.body).replace(' rel="noopener noreferrer"', "")
+    """The stored HTML, without what the sanitiser adds to every link, and without attachments' addresses."""
+    html = unpack_body(read(message).article.body).replace(' rel="noopener noreferrer"', "")
+    return re.sub(r'<a href="https://inline\.invalid/[^"]*">([^<]*)</a>', r"\1", html)

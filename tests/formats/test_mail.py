@@ -1,6 +1,7 @@
 """A message's head, its parts, and its plain text."""
 
 import base64
+import tracemalloc
 from email.message import EmailMessage
 from email.policy import SMTP
 
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 
 from leafpost.formats.bodies import unpack_body
 from leafpost.formats.html.stored import text_of
-from leafpost.formats.mail.model import InlineImage, Unsubscribe
+from leafpost.formats.mail.model import MailFile, Unsubscribe
 from tests.formats.mails import HEAD, PICTURE, PICTURE_URL, multipart, part, png, read, shown
 from tests.formats.tables import cases
 
@@ -30,7 +31,7 @@ def test_the_head():
         HEAD + "Message-ID: <A1@b>\nList-ID: A <b> list <News.Example.org>\nContent-Language: fr\n\nHi"
     )
 
-    assert (mail.message_id, mail.list_id, mail.unsubscribe) == ("A1@b", "news.example.org", None)
+    assert (mail.list_id, mail.unsubscribe) == ("news.example.org", None)
     article = mail.article
     assert (article.title, article.author, article.language, article.url) == ("Issue 1", "Ada", "fr", None)
     assert article.keys.published_at == 1_709_283_600
@@ -46,6 +47,7 @@ def test_the_head():
         "name-like-an-address": ('From: "<bank@x.y>" <a@b.c>', "a@b.c", "<bank@x.y>"),
         "encoded": ("From: =?iso-8859-1?Q?Zo=EB?=\n <a@b.c>", "a@b.c", "Zoë"),
         "raw-utf-8": ("FROM: Zoë <zoë@b.c>", "zoë@b.c", "Zoë"),
+        "raw-latin-1": ("From: Ren\udce9 <a@b.c>", "a@b.c", "René"),
         "two": ("From: A <a@b.c>, D <d@e.f>", "a@b.c", "A"),
         "only-a-sender": ("Sender: <a@b.c>", "a@b.c", ""),
         "nobody": ("From: Mailer <>", "", "Mailer"),
@@ -62,6 +64,9 @@ def test_the_sender(field, address, name):
     {
         "letter-split-between-words": ("Subject: =?utf-8?Q?Caf=C3?=\n =?utf-8?Q?=A9?= open\n\n", "Café open"),
         "unknown-character-set": ("Subject: =?x-odd?Q?Hello?=\n\n", "Hello"),
+        "raw-latin-1": (b"Subject: Caf\xe9 cr\xe8me\n\n", "Café crème"),
+        "raw-latin-1-last-letter": (b"Subject: Un caf\xe9\n\n", "Un café"),
+        "raw-cyrillic": ("Subject: Новости этой недели\n\n".encode("cp1251"), "Новости этой недели"),
         "markup-stays-text": ("Subject: <b>1</b> &amp; 2\n\n", "<b>1</b> &amp; 2"),
         "encoded-line-break": ("Subject: =?utf-8?Q?a=0D=0A=00b?=\n\n", "a b"),
         "first-words": ("From: a@b.c\n\nHello there", "Hello there"),
@@ -87,6 +92,7 @@ def test_the_title(message, title):
         "no-brackets": ("https://b.c/u", False, ("https://b.c/u", False, None)),
         "encoded": ("=?us-ascii?Q?=3Chttps://b.c/u=3E?=", False, ("https://b.c/u", False, None)),
         "one-click-needs-a-page": ("<MAILTO:u@b.c>", True, (None, False, "mailto:u@b.c")),
+        "one-click-needs-https": ("<http://b.c/u>", True, ("http://b.c/u", False, None)),
         "script": ("<javascript:alert(1)>", True, None),
     },
 )
@@ -107,7 +113,7 @@ def test_unsubscribing(value, is_posted, expected):
             f"{RICH}<p>Plain</p>",
         ),
         "attachment": (multipart("mixed", HTML, PDF), f"{RICH}<hr><p>📎 &lt;é&gt;.pdf (2 KiB)</p>"),
-        "only-an-attachment": (part("application/zip", b"PK"), "<p>📎 application/zip (1 KiB)</p>"),
+        "only-an-attachment": (part("application/zip", b"PK"), "<p>📎 attachment (1 KiB)</p>"),
         "signed": (multipart("signed", HTML, part("application/pgp-signature", "x")), RICH),
         "forwarded": (
             part("message/rfc822", HEAD + HTML),
@@ -128,6 +134,8 @@ def test_unsubscribing(value, is_posted, expected):
         ),
         "not-base64": (part("text/plain", "Hello there", BASE64), "<p>Hello there</p>"),
         "latin-1": (part('text/plain; charset="ISO-8859-1"', b"\x93Caf\xe9\x94"), "<p>“Café”</p>"),
+        "undeclared-latin-1": (part("text/plain", b"Caf\xe9 cr\xe8me"), "<p>Café crème</p>"),
+        "latin-1-called-ascii": (part("text/plain; charset=us-ascii", b"Un caf\xe9 ?"), "<p>Un café ?</p>"),
         "japanese": (part("text/plain; charset=iso-2022-jp", "日本".encode("iso2022_jp")), "<p>日本</p>"),
         "utf-8-called-ascii": (part("text/plain; charset=us-ascii", "Café"), "<p>Café</p>"),
         "unknown-character-set": (part("text/plain; charset=x-odd", "Café"), "<p>Café</p>"),
@@ -203,12 +211,28 @@ def data_url(image):
         "one-pixel": (part("text/html", f'Hi<img src="{data_url(png(1))}">'), "<p>Hi</p>", False),
         "missing": (part("text/html", '<img src="cid:x" alt="A map">'), "<p>A map</p>", False),
         "another-mail's": (part("text/html", f'Hi<img src="{PICTURE_URL}">'), "<p>Hi</p>", False),
-        "no-image": (part("image/png; name=a.png", b"<html>"), "<p>📎 a.png (1 KiB)</p>", False),
     },
 )
 def test_inline_images(body, html, is_kept):
     assert shown(HEAD + body) == html.replace("@", PICTURE_URL)
-    assert read(HEAD + body).images == [InlineImage(PICTURE_URL, "image/png", PICTURE)] * is_kept
+    assert read(HEAD + body).files == [MailFile(PICTURE_URL, "image/png", PICTURE)] * is_kept
+
+
+@cases(
+    ("declared", "data", "name", "kind"),
+    {
+        "pdf": ('a/b; name="Été 1.pdf"', b"%PDF-1.7", "%C3%89t%C3%A9%201.pdf", "application/pdf"),
+        "nameless": ("text/calendar", b"BEGIN", "attachment.ics", "application/octet-stream"),
+        "no-image": ("image/png; name=a.png", b"<html>", "a.png", "application/octet-stream"),
+        "path": ('a/b; name="../a/b"', b"1", "_a_b", "application/octet-stream"),
+    },
+)
+def test_attachments_are_kept_and_linked_to(declared, data, name, kind):
+    mail = read(HEAD + multipart("mixed", TEXT, part(declared, data)))
+
+    [file] = mail.files
+    assert (file.url.rpartition("/")[2], file.content_type, file.data) == (name, kind, data)
+    assert f'href="{file.url}"' in unpack_body(mail.article.body)
 
 
 FIRST = f"Message-ID: <1@b>\n{HEAD}{WITH_PICTURE}"
@@ -248,13 +272,48 @@ def test_the_fingerprint(first, second, is_same):
         + "\nEnd",
         "forwarded-again-and-again": "Content-Type: message/rfc822\n\n" * 2_000 + "\nEnd",
         "many-parts": multipart("mixed", *[TEXT] * 1_500, "\nEnd"),
-        "long-text": "\n" + f"{LONG}\n" * 17_000 + "End",
         "deep-html": part("text/html", "<table><tr><td>" * 2_000 + "End"),
         "crowded-tag": part("text/html", f"<p {' '.join(f'a{n}=1' for n in range(2_000))}>End</p>"),
     },
 )
 def test_text_past_a_limit_is_still_there(body):
     assert "End" in shown(HEAD + body)
+
+
+@cases(
+    ("media_type", "text"),
+    {
+        "long-text": ("text/plain", "Start " + "x" * 2**21),
+        "long-html": ("text/html", "<p>Start " + "x" * 2**21),
+        "many-tags": ("text/html", "<p>Start " + "<i>" * 100_000),
+    },
+)
+def test_a_text_too_large_to_lay_out_is_also_attached_whole(media_type, text):
+    mail = read(HEAD + part(media_type, text))
+
+    assert mail.article.summary.startswith("Start")
+    assert [file.data for file in mail.files] == [text.encode()]
+
+
+def test_embedded_images_do_not_count_as_text():
+    large = PICTURE + bytes(2**21)
+
+    mail = read(HEAD + part("text/html", f'<img src="{data_url(large)}">End'))
+
+    assert ([file.data for file in mail.files], mail.article.summary) == ([large], "End")
+
+
+def test_nesting_does_not_multiply_memory():
+    raw = b"Content-Type: message/rfc822\n\n" * 19 + b"Content-Type: a/b\n\n" + bytes(2**21)
+    read(raw)
+    tracemalloc.start()
+    try:
+        read(raw)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+    assert peak < 3 * len(raw)
 
 
 _WORDS = st.lists(st.text("abé日<&=.😀", min_size=1, max_size=30).map("x{}".format), min_size=1, max_size=20)
@@ -272,7 +331,7 @@ def test_what_the_standard_library_writes_is_read_back(text, encoding):
 
     assert mail.article.title == text[:40].strip()
     assert text_of(unpack_body(mail.article.body)) == text
-    assert [image.data for image in mail.images] == [PICTURE]
+    assert [file.data for file in mail.files] == [PICTURE]
 
 
 _DAMAGE = [

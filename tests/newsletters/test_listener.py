@@ -121,6 +121,13 @@ def test_only_a_dot_between_whole_line_ends_ends_a_message(listening, reader):
     assert "RSET" in reader.article("One")["content"]
 
 
+def test_an_empty_message_ends_at_once(listening, reader):
+    with smtp(listening.smtp) as session:
+        offer(session, b"", reader.address)
+
+        assert (session.getreply()[0], reader.titles()) == (250, ["✉"])
+
+
 def test_mail_past_the_limit_is_refused_and_the_connection_goes_on(listening, new_reader):
     first, second = new_reader(), new_reader()
     with smtp(listening.lmtp, smtplib.LMTP) as session:

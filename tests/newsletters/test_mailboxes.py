@@ -145,9 +145,10 @@ def test_the_password_is_sealed_and_goes_to_no_other_server(server, client, dove
     assert "sesame" not in f"{stored} {listed(client)} {exported(client)}"
 
 
-def test_what_is_too_large_or_personal_stays_behind(client, dovecot):
+def test_what_is_too_large_or_personal_stays_behind(client, dovecot, monkeypatch):
+    monkeypatch.setattr("leafpost.infra.mail.imap.MAIL_BYTES", 1_000)
     account = dovecot.new_account()
-    huge = letter("Huge", List_Id="<weekly.example.com>") + (b"x" * 1022 + b"\r\n") * 25 * 1024
+    huge = letter("Huge", List_Id="<weekly.example.com>") + b"x" * 1_000
     account.add(huge, letter("From a friend"), letter("Listed", List_Id="<weekly.example.com>"))
 
     mailbox = check(client, add(client, account.settings, takes_lists_only=True))

@@ -31,6 +31,12 @@ from tests.support.site import Reply
 
 GUEST, DAILY = "A guest <guest@example.net>", "The Daily <weekly@example.com>"
 
+ATTACHED = {"Été.pdf": b"%PDF-1.7", "page.html": b"<script>"}
+
+
+def links_in(content):
+    return [html.unescape(link) for link in re.findall(r'href="([^"]*)"', content)]
+
 
 def image_address(content):
     return html.unescape(re.search(r'src="([^"]*)"', content)[1])
@@ -79,7 +85,7 @@ def test_a_confirmation_link_is_kept_whole_and_never_followed(server, client, si
 
     receive(server, client, letter("Confirm", f'<a href="{html.escape(link)}">Yes, subscribe me</a>'))
 
-    assert html.unescape(re.search(r'href="([^"]*)"', client.article("Confirm")["content"])[1]) == link
+    assert links_in(client.article("Confirm")["content"]) == [link]
     assert site.seen == []
 
 
@@ -98,16 +104,38 @@ def test_inline_images_reach_their_user_alone(server, client):
     assert image in exported(client).values()
 
 
-def test_a_paused_feed_keeps_its_mail_for_later(server, client):
-    image = picture()
+def test_attachments_are_downloads_for_their_user_alone(server, client):
+    apps = Apps(server, client)
+    receive(server, client, letter(attached=ATTACHED))
+    addresses = links_in(client.article("Issue 1")["content"])
+    for_apps = links_in(apps.fever("items")["items"][0]["html"])
+
+    for answers in (map(client.get, addresses), map(server.stranger().get, for_apps)):
+        assert [
+            (each.content, each.headers["content-type"], each.headers["content-disposition"])
+            for each in answers
+        ] == [
+            (b"%PDF-1.7", "application/pdf", "attachment; filename*=UTF-8''%C3%89t%C3%A9.pdf"),
+            (b"<script>", "application/octet-stream", "attachment; filename*=UTF-8''page.html"),
+        ]
+    assert server.sign_in().get(addresses[0]).status_code == 404
+
+
+def test_a_paused_feed_keeps_its_mail_for_later_and_for_the_export(server, client):
+    image, moved = picture(), server.sign_in()
     receive(server, client, letter())
     client.data(feed_path(client), "PATCH", {"is_active": False})
-    receive(server, client, illustrated(image))
+    receive(server, client, illustrated(image, attached=ATTACHED))
     assert client.titles() == ["Issue 1"]
+    archive = client.get("/api/exports/full").content
 
     client.data(feed_path(client), "PATCH", {"is_active": True})
+    for user in (client, moved):
+        assert imported(user, archive)["result"]["failed"] == 0
 
-    assert shown_image(client) == image
+        assert (user.titles(), shown_image(user)) == (["Pictured", "Issue 1"], image)
+        downloads = [user.get(each).content for each in links_in(user.article("Pictured")["content"])]
+        assert downloads == list(ATTACHED.values())
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,37 @@ IS_INSTALLED = bool(PROGRAM) and Path("/usr/lib/dovecot/imap").exists()
 PASSWORD = 'open "sesame" \\'
 _names = (f"box{number}@example.org" for number in itertools.count(1))
 
+# Version 2.4 renamed these settings, and refuses their old names.
+_UP_TO_2_3 = """
+mail_location = maildir:{folder}/mail/%u
+ssl_cert = <{folder}/server.pem
+ssl_key = <{folder}/server.pem
+passdb {{
+  driver = passwd-file
+  args = {folder}/%u
+}}
+userdb {{
+  driver = static
+  args = uid={user} gid={group} home={folder}/mail/%u
+}}
+"""
+_FROM_2_4 = """dovecot_config_version = 2.4.0
+dovecot_storage_version = 2.4.0
+mail_driver = maildir
+mail_path = {folder}/mail/%{{user}}
+ssl_server_cert_file = {folder}/server.pem
+ssl_server_key_file = {folder}/server.pem
+passdb passwd-file {{
+  passwd_file_path = {folder}/%{{user}}
+}}
+userdb static {{
+  fields {{
+    uid = {user}
+    gid = {group}
+    home = {folder}/mail/%{{user}}
+  }}
+}}
+"""
 _SETTINGS = """
 base_dir = {folder}/run
 state_dir = {folder}/state
@@ -33,21 +64,9 @@ default_login_user = {user}
 default_internal_user = {user}
 default_internal_group = {group}
 first_valid_uid = 1
-mail_location = maildir:{folder}/mail/%u
 mail_fsync = never
 ssl = required
-ssl_cert = <{folder}/server.pem
-ssl_key = <{folder}/server.pem
 auth_failure_delay = 0
-passdb {{
-  driver = passwd-file
-  args = {folder}/%u
-  default_fields = nodelay=y
-}}
-userdb {{
-  driver = static
-  args = uid={user} gid={group} home={folder}/mail/%u
-}}
 service anvil {{
   chroot =
   unix_listener anvil-auth-penalty {{
@@ -80,7 +99,9 @@ class Dovecot:
         authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(folder / "server.pem")
         names = {"folder": folder, "user": user.pw_name, "group": grp.getgrgid(user.pw_gid).gr_name}
         ports = {"tls_port": self.tls_port, "starttls_port": self.starttls_port}
-        (folder / "dovecot.conf").write_text(_SETTINGS.format(**names, **ports))
+        is_old = subprocess.check_output([PROGRAM, "--version"], text=True).startswith("2.3.")
+        settings = (_UP_TO_2_3 if is_old else _FROM_2_4) + _SETTINGS
+        (folder / "dovecot.conf").write_text(settings.format(**names, **ports))
         for path in (folder, *folder.iterdir()):
             os.chown(path, user.pw_uid, user.pw_gid)
         dropped = {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": []} if os.getuid() == 0 else {}
@@ -97,7 +118,7 @@ class Dovecot:
 
     def new_account(self, password=PASSWORD):
         name = next(_names)
-        (self._folder / name).write_text(f"{name}:{{PLAIN}}{password}\n", "utf-8")
+        (self._folder / name).write_text(f"{name}:{{PLAIN}}{password}::::::nodelay=yes\n", "utf-8")
         return Account(self, name, password)
 
     def server_context(self):

@@ -17,7 +17,7 @@ DOMAIN = "news.example.org"
 WEEKLY = "The Weekly <weekly@example.com>"
 
 
-def letter(subject="Issue 1", html=None, sender=WEEKLY, image=None, **headers):
+def letter(subject="Issue 1", html=None, sender=WEEKLY, image=None, attached=None, **headers):
     """A message as it goes on the wire. Its HTML can show `image` as `cid:picture`."""
     message = EmailMessage(policy.SMTP.clone(max_line_length=998))
     usual = {"From": sender, "Subject": subject, "Date": "Fri, 01 Mar 2024 09:00:00 +0000"}
@@ -26,6 +26,8 @@ def letter(subject="Issue 1", html=None, sender=WEEKLY, image=None, **headers):
     message.set_content(html or f"<p>All about {subject}.</p>", "html")
     if image:
         message.add_related(image, "image", "png", cid="<picture>")
+    for name, data in (attached or {}).items():
+        message.add_attachment(data, "application", "x-anything", filename=name)
     return message.as_bytes()
 
 

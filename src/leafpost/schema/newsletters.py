@@ -58,9 +58,9 @@ newsletter_receipts = Table(
     Column("fingerprint", LargeBinary, primary_key=True),
 )
 
-# The inline images of an article that has no link yet, because its feed is paused.
-newsletter_images = Table(
-    "newsletter_images",
+# The images and attachments of an article that has no link yet, because its feed is paused.
+newsletter_files = Table(
+    "newsletter_files",
     metadata,
     reference("article_id", "articles.id", "CASCADE", primary_key=True),
     string("url", primary_key=True),

@@ -18,8 +18,6 @@ from leafpost.schema.feeds import feeds, subscriptions
 from leafpost.schema.library import links
 
 LOCAL_SCHEME = "leafpost:"
-# How many wait for someone who has paused the feed.
-_WAITING_ITEMS = 1_000
 
 _CREATE = upsert(
     lambda insert: (
@@ -40,6 +38,12 @@ _REVIVE_SWEPT = (
     )
     .values(removed_at=None, category_id=None, is_active=True)
 )
+_PAUSED = (
+    select(*subscriptions.c["feed_id", "delivered_up_to"])
+    .join_from(subscriptions, feeds)
+    .where(subscriptions.c.user_id == bindparam("user_id"), feeds.c.is_local)
+    .where(~subscriptions.c.is_active, subscriptions.c.removed_at.is_(None))
+)
 _LINK = select(links.c.id).where(links.c.article_id == bindparam("article_id"))
 
 
@@ -54,6 +58,16 @@ def is_left(connection: Connection, user_id: int, url: str, now: int) -> bool:
     feed = connection.first(BY_KEY, key=address_key(url, user_id))
     old = feed and connection.first(OF_USER_AND_FEED, user_id=user_id, feed_id=feed.id)
     return not old or (old.removed_at is not None and old.removed_at <= now - UNDO_WINDOW)
+
+
+def waiting_articles(connection: Connection, user_id: int) -> list[int]:
+    """What was posted to the user's paused feeds, oldest first. Nothing could fetch it again."""
+    return sorted(
+        article_id
+        for paused in connection.all(_PAUSED, user_id=user_id)
+        for article_id in load_current_items(connection, paused.feed_id).values()
+        if article_id > paused.delivered_up_to
+    )
 
 
 def ensure_local_feed(connection: Connection, user_id: int, url: str, title: str, now: int) -> Row:
@@ -92,7 +106,7 @@ class LocalFeeds:
         link_id = connection.scalar(_LINK, article_id=ids[0])
         # No new subscriber will ever want the others, so they go when their links are purged.
         waiting = [] if link_id else [*load_current_items(connection, feed_id).values(), *ids]
-        store_current_items(connection, feed_id, {key: key for key in waiting[-_WAITING_ITEMS:]})
+        store_current_items(connection, feed_id, {key: key for key in waiting})
         return Posted(ids[0], link_id)
 
     def _subscribe(self, connection: Connection, user_id: int, feed_id: int, now: int) -> bool:

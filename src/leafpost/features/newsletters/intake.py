@@ -6,7 +6,7 @@ from leafpost.domain.clock import Clock
 from leafpost.domain.errors import ForbiddenError
 from leafpost.features.feeds.local import LOCAL_SCHEME, LocalFeeds, is_left
 from leafpost.features.newsletters.addresses import AddressNotFoundError, Recipient, note_use
-from leafpost.features.newsletters.images import keep_images
+from leafpost.features.newsletters.files import keep_files
 from leafpost.features.newsletters.recognition import add_sender, known_sender, note_mail, note_refusal
 from leafpost.formats.mail.model import Mail
 from leafpost.infra.db import Connection, Database, bound, lock_users
@@ -58,6 +58,6 @@ class MailIntake:
         sender = sender or add_sender(connection, user_id, mail, now)
         name, title = sender.feed_url.removeprefix(LOCAL_SCHEME), note_mail(connection, sender, mail, now)
         posted = self._local_feeds.post(connection, user_id, name, title, mail.article, is_backlog)
-        keep_images(connection, user_id, posted, mail.images, now)
+        keep_files(connection, user_id, posted, mail.files, now)
         connection.run(_NOTE_RECEIPT, user_id=user_id, fingerprint=mail.fingerprint)
         return True

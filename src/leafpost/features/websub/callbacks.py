@@ -15,7 +15,7 @@ from leafpost.features.feeds.health import Health
 from leafpost.features.feeds.pushed import mark_pushed
 from leafpost.features.feeds.sources import lock_feeds
 from leafpost.features.websub.pushes import Pushes
-from leafpost.features.websub.records import IS_NAMED, THIS_SUBSCRIPTION, secrets_of
+from leafpost.features.websub.records import IS_NAMED, THIS_SUBSCRIPTION, is_its_own_topic, secrets_of
 from leafpost.infra.db import Connection, Database, Row, bound
 from leafpost.schema.feeds import feeds
 from leafpost.schema.websub import hub_subscriptions as hubs
@@ -29,7 +29,7 @@ _RENEWED_AT_SHARE = 0.8
 _SOONEST_RENEWAL = 30
 
 _BY_TOKEN = (
-    select(hubs, feeds.c.id.label("named_by"), feeds.c.is_pushed)
+    select(hubs, feeds.c.id.label("named_by"), feeds.c.url, feeds.c.is_pushed)
     .select_from(hubs.outerjoin(feeds, IS_NAMED))
     .where(hubs.c.token_hash == bindparam("hash"))
 )
@@ -92,8 +92,9 @@ class HubCallbacks:
             expires_at=0 if is_denied else now + lease,
             due_at=now + (_AFTER_DENIAL if is_denied else renewal),
         )
-        if bool(subscription.is_pushed) == is_denied:
-            mark_pushed(connection, [subscription.feed_id], not is_denied)
+        is_pushed = not is_denied and is_its_own_topic(subscription.url, subscription.topic_url)
+        if bool(subscription.is_pushed) != is_pushed:
+            mark_pushed(connection, [subscription.feed_id], is_pushed)
             self._health.tell_followers(connection, [subscription.feed_id])
 
 

@@ -12,8 +12,8 @@ from leafpost.features.feeds.checking import Checker
 from leafpost.features.feeds.health import Health
 from leafpost.features.feeds.ingest import Ingest
 from leafpost.features.feeds.sources import THIS_FEED, Sources
-from leafpost.features.websub.records import IS_NAMED, THIS_SUBSCRIPTION
-from leafpost.infra.db import Connection, Database, Row, bound
+from leafpost.features.websub.records import IS_NAMED, THIS_SUBSCRIPTION, is_its_own_topic
+from leafpost.infra.db import Connection, Database, Row, among, bound
 from leafpost.infra.tasks import Tasks
 from leafpost.schema.feeds import feeds
 from leafpost.schema.websub import hub_pushes as pushes
@@ -33,7 +33,8 @@ _KEEP = insert(pushes).values(bound("subscription_id", "content_type", "size", "
 _FOR_FEEDS = pushes.join(hubs).join(feeds, IS_NAMED)
 _FEEDS = select(feeds.c.id).select_from(_FOR_FEEDS).group_by(feeds.c.id).order_by(func.min(pushes.c.id))
 _OLDEST = select(pushes).select_from(_FOR_FEEDS).where(THIS_FEED).order_by(pushes.c.id).limit(1)
-_FORGET = delete(pushes).where(pushes.c.id == bindparam("push_id"))
+_IDS = select(pushes.c.id).select_from(_FOR_FEEDS).where(THIS_FEED)
+_FORGET = delete(pushes).where(among(pushes.c.id, "ids"))
 
 
 class Pushes:
@@ -69,20 +70,28 @@ class Pushes:
     async def _store_for(self, feed: Row) -> None:
         """A push goes once its items are stored. After a crash between the two, they are recognised."""
         with self._sources.leases.holding([feed.id]):
-            for _ in range(_PUSHES_A_TURN):
-                push = await self._db.scan(lambda connection: connection.first(_OLDEST, feed_id=feed.id))
-                if push is None or not await self._store(feed, push):
-                    break
-                await self._db.write_bulk(_forget, push.id)
-                push = None
-            if push is None:
-                self._health.store_soon(self._health.untouched(feed))
+            if is_its_own_topic(feed.url, feed.topic_url):
+                signs = await self._store_some(feed)
             else:
-                # Some hubs send nothing but the news that there is something to fetch.
+                signs = await self._db.read(lambda connection: connection.scalars(_IDS, feed_id=feed.id))
+            if signs:
                 await self._checker.check(feed)
-                await self._db.write_bulk(_forget, push.id)
+                await self._db.write_bulk(_forget, signs)
+            else:
+                self._health.store_soon(self._health.untouched(feed))
             await self._health.flush()
         self.has_news.set()
+
+    async def _store_some(self, feed: Row) -> list[int]:
+        """Stops at a push that is no feed, and returns it: some hubs say only that there is news."""
+        for _ in range(_PUSHES_A_TURN):
+            push = await self._db.scan(lambda connection: connection.first(_OLDEST, feed_id=feed.id))
+            if push is None:
+                break
+            if not await self._store(feed, push):
+                return [push.id]
+            await self._db.write_bulk(_forget, [push.id])
+        return []
 
     async def _store(self, feed: Row, push: Row) -> bool:
         """Whether it could be read."""
@@ -110,5 +119,5 @@ def _keep(connection: Connection, subscription_id: int, content_type: str | None
     )
 
 
-def _forget(connection: Connection, push_id: int) -> None:
-    connection.run(_FORGET, push_id=push_id)
+def _forget(connection: Connection, ids: list[int]) -> None:
+    connection.run(_FORGET, ids=ids)

@@ -23,6 +23,14 @@ IS_NAMED = and_(
 )
 
 
+def is_its_own_topic(feed_url: str, topic_url: str) -> bool:
+    """If not, the feed may be a filtered or enriched copy that kept the original's links.
+
+    A push is then only a sign to fetch, and polling keeps its usual rate, since the copy may lag.
+    """
+    return feed_url == topic_url
+
+
 class Secrets(Struct, frozen=True):
     token: str
     """Ends the callback's address."""

@@ -8,18 +8,22 @@ from html import escape
 from leafpost.domain.limits import KIB, MIB
 from leafpost.formats.feeds.markup import html_to_text
 from leafpost.formats.mail import fields
+from leafpost.formats.mail.addresses import attachment_address
 from leafpost.formats.mail.layout import flatten
+from leafpost.formats.mail.model import MailFile, download_type
 from leafpost.formats.mail.parts import Part
 from leafpost.formats.mail.pictures import Pictures
 from leafpost.formats.mail.plain import plain_to_html
 from leafpost.formats.pages.model import UnreadablePageError
 
-# In all of a message's parts. Past the first, HTML is reduced to its text; past the second, text is as typed.
-_MOST_TAGS_AND_LINES = 600_000
-_LONGEST_LAID_OUT = 1_000_000
+# In all of a message's parts. HTML with more tags is reduced to its text, and longer text is cut.
+_MOST_TAGS = 100_000
+_MOST_SHOWN_BYTES = MIB
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _TEXT_TYPES = ("text/plain", "text/markdown", "text/enriched", "message/delivery-status")
+_SUFFIXES = {"text/html": ".html", "text/plain": ".txt", "text/calendar": ".ics", "application/pdf": ".pdf"}
 _SIGNATURE_TYPE = re.compile(r"application/(?:x-)?(?:pgp|pkcs7)-signature")
+_EMBEDDED_FILE = re.compile(rb";base64,(?:[\w+/=]{60,}+\s{0,2}+)++")
 _HTML_DOCUMENT = re.compile(r"\s*+<(?:!doctype html|html[\s>]|body[\s>])", re.IGNORECASE)
 
 
@@ -30,23 +34,27 @@ def leaves(part: Part) -> Iterator[Part]:
         yield from leaves(child)
 
 
-def body_of(message: Part, pictures: Pictures) -> str:
-    """Not yet sanitised. Attachments are named at the end, in words that need no translating."""
+def body_of(message: Part, pictures: Pictures) -> tuple[str, list[MailFile]]:
+    """HTML that is not yet sanitised, and the attachments. Those are linked to at its end."""
     body = _Body(pictures)
     html = body.shown(message)
-    names = "<br>".join(
-        f"📎 {escape(fields.file_name(part) or part.media_type)} ({_size(len(part.data))})"
-        for part in body.attachments
-    )
-    return f"{html}{'<hr>' if html else ''}<p>{names}</p>" if names else html
+    links, files = [], {}
+    for part in body.attachments:
+        name = fields.file_name(part) or f"attachment{_SUFFIXES.get(part.media_type, '')}"
+        url = attachment_address(part.data, name)
+        files[url] = MailFile(url, download_type(part.data), part.data)
+        links.append(f'📎 <a href="{url}">{escape(name)}</a> ({_size(len(part.data))})')
+    if links:
+        html += f"{'<hr>' if html else ''}<p>{'<br>'.join(links)}</p>"
+    return html, list(files.values())
 
 
 class _Body:
     def __init__(self, pictures: Pictures) -> None:
         self.attachments: list[Part] = []
         self._pictures = pictures
-        self._markup_left = _MOST_TAGS_AND_LINES
-        self._text_left = _LONGEST_LAID_OUT
+        self._tags_left = _MOST_TAGS
+        self._bytes_left = _MOST_SHOWN_BYTES
 
     def shown(self, part: Part) -> str:
         if part.media_type == "multipart/alternative":
@@ -76,17 +84,22 @@ class _Body:
         return html
 
     def _text(self, part: Part) -> str:
-        text = part.text()
-        if part.media_type in _HTML_TYPES or _HTML_DOCUMENT.match(text):
-            self._markup_left -= text.count("<") + text.count("\n")
-            if self._markup_left >= 0:
-                self._pictures.note_references(text)
-                with suppress(UnreadablePageError):
-                    return flatten(text, self._pictures)
-            text = html_to_text(text)
-        room, self._text_left = self._text_left, max(self._text_left - len(text), 0)
+        """A part that cannot be shown as it was written is also attached."""
+        embedded = sum(file.end() - file.start() for file in _EMBEDDED_FILE.finditer(part.data))
+        room, size = self._bytes_left, len(part.data) - embedded
+        self._bytes_left = max(room - size, 0)
+        text = part.text(room if size > room else len(part.data))
+        is_html = part.media_type in _HTML_TYPES or _HTML_DOCUMENT.match(text)
+        if is_html and size <= room and (tags := text.count("<")) <= self._tags_left:
+            self._tags_left -= tags
+            self._pictures.note_references(text)
+            with suppress(UnreadablePageError):
+                return flatten(text, self._pictures)
+        shown = (html_to_text(text) if is_html else text)[:room]
+        if size > room or len(text) > room or (is_html and shown.strip()):
+            self.attachments.append(part)
         wrapping, delsp = (part.parameter(name).lower() for name in ("format", "delsp"))
-        return plain_to_html(text, room, is_flowed=wrapping == "flowed", deletes_space=delsp == "yes")
+        return plain_to_html(shown, is_flowed=wrapping == "flowed", deletes_space=delsp == "yes")
 
 
 def _richness(part: Part) -> tuple[bool, bool]:

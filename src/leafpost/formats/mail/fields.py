@@ -65,7 +65,7 @@ def unsubscribe(message: Part) -> Unsubscribe | None:
     if not url and not mailto:
         return None
     is_one_click = "list-unsubscribe=one-click" in message.field("list-unsubscribe-post").lower()
-    return Unsubscribe(url, is_one_click and url is not None, mailto)
+    return Unsubscribe(url, is_one_click and (url or "").startswith("https:"), mailto)
 
 
 def file_name(part: Part) -> str:

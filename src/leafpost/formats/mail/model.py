@@ -2,16 +2,19 @@
 
 from msgspec import Struct
 
+from leafpost.domain.limits import KIB
 from leafpost.formats.articles import PreparedArticle
 
-# A name that can never resolve (RFC 6761). The hex SHA-256 of the image's bytes follows it.
-INLINE_IMAGES = "https://inline.invalid/"
 
-
-class InlineImage(Struct, frozen=True):
+class MailFile(Struct, frozen=True):
     url: str
     content_type: str
     data: bytes
+
+
+def download_type(data: bytes) -> str:
+    """Never the type that its sender claims, which a browser might run."""
+    return "application/pdf" if b"%PDF-" in data[:KIB] else "application/octet-stream"
 
 
 class Unsubscribe(Struct, frozen=True):
@@ -31,10 +34,9 @@ class Mail(Struct, frozen=True):
     """Empty if the message gives none."""
     list_id: str | None
     """In lower case, without its angle brackets and its description."""
-    message_id: str | None
     fingerprint: bytes
     """32 bytes, equal for one message however it travelled."""
     article: PreparedArticle
-    images: list[InlineImage]
-    """Those that the article shows, each once."""
+    files: list[MailFile]
+    """The images that the article shows, and the attachments that it links to, each once."""
     unsubscribe: Unsubscribe | None

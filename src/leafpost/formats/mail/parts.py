@@ -17,6 +17,8 @@ from leafpost.formats.text import decode, without_controls
 _DEEPEST = 20
 _MOST_PARTS = 1_000
 _LONGEST_FIELD = 4_000
+# More lines than the largest message can fill.
+_MOST_SOFT_BREAKS = 500_000
 _KNOWN_FIELD = rb"(?:from|sender|reply-to|return-path|subject|date|message-id|(?:content|list)-[a-z-]++):"
 # A line that is no field belongs to the head only if a well-known field follows it closely.
 _HEAD = re.compile(
@@ -24,7 +26,13 @@ _HEAD = re.compile(
     % _KNOWN_FIELD,
     re.IGNORECASE,
 )
-_FIELD = re.compile(rb"^(?=%b)([^:]++):(.*+(?:\n[ \t].*+)*+)" % _KNOWN_FIELD, re.IGNORECASE | re.MULTILINE)
+_FIELD = re.compile(
+    rb"""^( from | sender | reply-to | return-path | subject | date | message-id
+    | content-(?:type|transfer-encoding|disposition|id|location|language) | list-(?:id|unsubscribe(?:-post)?)
+    ) : (.*+(?:\n[ \t].*+)*+)""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+_BLANK_LINE = re.compile(rb"\r?\n?")
 _BEFORE_MESSAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:From .*+\n)?")
 _MEDIA_TYPE = re.compile(r"[\w.+-]++/[\w.+-]++", re.ASCII)
 _ANY_BOUNDARY = re.compile(rb"^--(\S.{0,200}+)\n(?=content-)", re.IGNORECASE | re.MULTILINE)
@@ -52,66 +60,76 @@ class Part(Struct):
             return collapse_rfc2231_value(holder.get_param(name, "", field))
         return ""
 
-    def text(self) -> str:
+    def text(self, most_bytes: int) -> str:
         # Mailers write "us-ascii" by default, whatever they go on to send.
         charset = self.parameter("charset").lower().removeprefix("us-ascii")
-        text = decode(self.data, f"{self.media_type}; charset={charset}")[1]
+        text = decode(self.data[:most_bytes], f"{self.media_type}; charset={charset}")[1]
         return without_controls(text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def parse_message(raw: bytes) -> Part:
-    return _Parser().message(raw if b"\n" in raw else raw.replace(b"\r", b"\n"), 0)
+    return _Parser().message(memoryview(raw if b"\n" in raw else raw.replace(b"\r", b"\n")), 0)
 
 
 class _Parser:
+    """Works on views, or each level of nesting would copy all that is within it."""
+
     def __init__(self) -> None:
         self._parts_left = _MOST_PARTS
 
-    def message(self, raw: bytes, depth: int) -> Part:
+    def message(self, raw: memoryview, depth: int) -> Part:
         return self._part(raw[_end_of(_BEFORE_MESSAGE, raw) :], depth)
 
-    def _part(self, raw: bytes, depth: int) -> Part:
+    def _part(self, raw: memoryview, depth: int) -> Part:
         end = _end_of(_HEAD, raw)
-        fields: dict[str, str] = {}
-        for found in _FIELD.finditer(raw, 0, end):
-            value = found[2][:_LONGEST_FIELD].translate(None, b"\r\n").decode(errors="replace")
-            fields.setdefault(found[1].decode().lower(), without_controls(value).strip())
+        fields = _fields(raw[:end])
         declared = _MEDIA_TYPE.search(fields.get("content-type", "").partition(";")[0])
         part = Part(fields, declared[0].lower() if declared else "text/plain")
-        body = raw[end:].removeprefix(b"\r").removeprefix(b"\n")
+        body = raw[end + _end_of(_BLANK_LINE, raw[end:]) :]
         if part.media_type.startswith("multipart/"):
-            sections = self._sections(body, part.parameter("boundary")) if depth < _DEEPEST else []
+            # A boundary begins with the line end before it.
+            sections = self._sections(raw[end - 1 :], part.parameter("boundary")) if depth < _DEEPEST else []
             part.children = [self._part(section, depth + 1) for section in sections]
             if sections:
                 return part
             part.media_type = "text/plain"
         data = _decoded(body, part.field("content-transfer-encoding").lower())
         if part.media_type not in ("message/rfc822", "message/global"):
-            part.data = data
+            part.data = bytes(data)
         elif depth < _DEEPEST:
-            part.children = [self.message(data, depth + 1)]
+            part.children = [self.message(memoryview(data), depth + 1)]
         else:
-            part.media_type, part.data = "text/plain", data
+            part.media_type, part.data = "text/plain", bytes(data)
         return part
 
-    def _sections(self, body: bytes, boundary: str) -> list[bytes]:
+    def _sections(self, body: memoryview, boundary: str) -> list[memoryview]:
         if boundary and (sections := self._split(body, boundary.encode(errors="replace"))):
             return sections
         used = _ANY_BOUNDARY.search(body)
         return self._split(body, used[1]) if used else []
 
-    def _split(self, body: bytes, boundary: bytes) -> list[bytes]:
+    def _split(self, body: memoryview, boundary: bytes) -> list[memoryview]:
         """Past the limit on parts, the last section holds all the rest."""
         sections, start = [], None
-        body = b"\n" + body
         for line in re.finditer(rb"\n--%b(--)?[ \t\r]*+(?=\n|\Z)" % re.escape(boundary.strip()), body):
             if self._parts_left <= 0:
                 break
             self._parts_left -= 1
             if start is not None:
-                sections.append(body[start : line.start()].removesuffix(b"\r"))
+                section = body[start : line.start()]
+                sections.append(section[:-1] if section[-1:] == b"\r" else section)
             start = None if line[1] else line.end() + 1
         return sections if start is None else [*sections, body[start:]]
+
+
+def _fields(head: memoryview) -> dict[str, str]:
+    lines: dict[bytes, bytes] = {}
+    for found in _FIELD.finditer(head):
+        lines.setdefault(found[1].lower(), found[2][:_LONGEST_FIELD].translate(None, b"\r\n"))
+    # All at once, since a few words alone say too little about an undeclared character set.
+    text = decode(b"".join(b"%b:%b\n" % line for line in lines.items()))[1]
+    pairs = (line.partition(":") for line in without_controls(text).split("\n")[:-1])
+    return {name: value.strip() for name, _, value in pairs}
 
 
 def from_base64(letters: bytes) -> bytes:
@@ -122,16 +140,16 @@ def from_base64(letters: bytes) -> bytes:
     return bytes(data)
 
 
-def _decoded(body: bytes, encoding: str) -> bytes:
+def _decoded(body: memoryview, encoding: str) -> bytes | memoryview:
     if "quoted-printable" in encoding:
-        return binascii.a2b_qp(_PADDED_SOFT_BREAK.sub(b"=", body))
+        return binascii.a2b_qp(_PADDED_SOFT_BREAK.sub(b"=", body, count=_MOST_SOFT_BREAKS))
     if "base64" in encoding:
         # Mailing lists append a footer without encoding it.
         end = _end_of(_BASE64_LINES, body)
-        return from_base64(body[:end]) + body[end:].rstrip()
+        return from_base64(bytes(body[:end])) + bytes(body[end:]).rstrip()
     return body
 
 
-def _end_of(optional: re.Pattern[bytes], data: bytes) -> int:
+def _end_of(optional: re.Pattern[bytes], data: memoryview) -> int:
     found = optional.match(data)
     return found.end() if found else 0

@@ -1,14 +1,14 @@
 """A message's images: those that it carries, and those that only space it out or count its readers."""
 
-import hashlib
 import re
 from collections.abc import Iterable
 from urllib.parse import unquote, unquote_to_bytes
 
 from leafpost.domain.limits import IMAGE_BYTES
 from leafpost.formats.images import image_type
+from leafpost.formats.mail.addresses import image_address
 from leafpost.formats.mail.fields import identifier
-from leafpost.formats.mail.model import INLINE_IMAGES, InlineImage
+from leafpost.formats.mail.model import MailFile
 from leafpost.formats.mail.parts import Part, from_base64
 from leafpost.formats.urls import resolve
 
@@ -26,8 +26,8 @@ _UNSEEN = re.compile(
 
 class Pictures:
     def __init__(self, parts: Iterable[Part]) -> None:
-        self._carried: dict[str, InlineImage] = {}
-        self._by_reference: dict[str, InlineImage] = {}
+        self._carried: dict[str, MailFile] = {}
+        self._by_reference: dict[str, MailFile] = {}
         self._placed: set[str] = set()
         for part in parts:
             content_id, location = identifier(part.field("content-id")), part.field("content-location")
@@ -35,13 +35,13 @@ class Pictures:
                 for reference in filter(None, (content_id and f"cid:{content_id}", location)):
                     self._by_reference.setdefault(reference.lower(), image)
 
-    def carry(self, data: bytes) -> InlineImage | None:
+    def carry(self, data: bytes) -> MailFile | None:
         """None unless the bytes themselves are an image, of a size that can be kept."""
         kind = image_type(data)
         if kind is None or len(data) > IMAGE_BYTES:
             return None
-        url = INLINE_IMAGES + hashlib.sha256(data).hexdigest()
-        return self._carried.setdefault(url, InlineImage(url, kind, data))
+        url = image_address(data)
+        return self._carried.setdefault(url, MailFile(url, kind, data))
 
     def address(self, source: str, base_url: str | None) -> str | None:
         """Where an `<img>` should point, if at anything."""
@@ -64,13 +64,13 @@ class Pictures:
             if image := self._referred_to(found[0]):
                 self._placed.add(image.url)
 
-    def needs_a_place(self, image: InlineImage) -> bool:
+    def needs_a_place(self, image: MailFile) -> bool:
         return image.url not in self._placed and not _ONE_PIXEL.match(image.data)
 
-    def among(self, addresses: Iterable[str]) -> list[InlineImage]:
+    def among(self, addresses: Iterable[str]) -> list[MailFile]:
         return [self._carried[address] for address in addresses if address in self._carried]
 
-    def _referred_to(self, source: str) -> InlineImage | None:
+    def _referred_to(self, source: str) -> MailFile | None:
         return self._by_reference.get(source.lower()) or self._by_reference.get(unquote(source).lower())
 
 

@@ -27,10 +27,8 @@ class _Line(NamedTuple):
     text: str
 
 
-def plain_to_html(text: str, room: int, *, is_flowed: bool, deletes_space: bool) -> str:
-    """Past `room` characters, the rest is shown as it was typed."""
-    cut = text.rfind("\n", 0, room) + 1 if len(text) > room else len(text)
-    typed = text[:cut].split("\n")
+def plain_to_html(text: str, *, is_flowed: bool, deletes_space: bool) -> str:
+    typed = text.split("\n")
     lines = _flowed(typed, deletes_space) if is_flowed else [_quoted(line) for line in typed]
     html, open_quotes = [], 0
     for (depth, is_blank), group in groupby(lines, lambda line: (line.depth, not line.text.strip())):
@@ -39,8 +37,7 @@ def plain_to_html(text: str, room: int, *, is_flowed: bool, deletes_space: bool)
             html += ["<blockquote>" * (depth - open_quotes), "</blockquote>" * (open_quotes - depth)]
             html.append(_paragraph([line.text.rstrip() for line in group], is_flowed))
             open_quotes = depth
-    rest = f"<pre>{escape(text[cut:], quote=False)}</pre>" if text[cut:] else ""
-    return "".join(html) + "</blockquote>" * open_quotes + rest
+    return "".join(html) + "</blockquote>" * open_quotes
 
 
 def _quoted(line: str) -> _Line:

@@ -25,7 +25,8 @@ def read_mail(raw: bytes) -> Mail:
     address, name = fields.sender(message)
     fingerprint = _fingerprint(message, parts)
     pictures = Pictures(parts)
-    html = sanitize(body_of(message, pictures), None)
+    body, attachments = body_of(message, pictures)
+    html = sanitize(body, None)
     subject = values.title(fields.words(message.field("subject")))
     item = Item(
         guid=fingerprint.hex(),
@@ -41,10 +42,9 @@ def read_mail(raw: bytes) -> Mail:
         address,
         name,
         fields.identifier(message.field("list-id").lower()),
-        fields.identifier(message.field("message-id")),
         fingerprint,
         article,
-        pictures.among(image_addresses(html)),
+        pictures.among(image_addresses(html)) + attachments,
         fields.unsubscribe(message),
     )
 

@@ -86,13 +86,15 @@ class SmtpDialogue(SMTP):
 
     async def _read_message(self) -> tuple[bytes, str | None]:
         """The message, or why it is refused. Either way it is read to its end."""
-        kept, tail, size, refusal = bytearray(b"\r\n"), b"\r\n", 0, None
-        while tail != _END:
+        # With the line end of DATA put back, even an empty message ends in the whole of _END.
+        self._reader._buffer[:0] = b"\r\n"  # type: ignore[attr-defined]
+        kept, piece, size, refusal = bytearray(), b"", 0, None
+        while not piece.endswith(_END):
             try:
-                piece = await self._reader.readuntil(b".\r\n")
+                piece = await self._reader.readuntil(_END)
             except asyncio.LimitOverrunError as overrun:
                 piece = await self._reader.read(overrun.consumed)
-            tail, size = (tail + piece[-len(_END) :])[-len(_END) :], size + len(piece)
+            size += len(piece)
             if size <= _MOST_SENT and not refusal and self._room.hold(self._socket, size):
                 kept += piece
             else:

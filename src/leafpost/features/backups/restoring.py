@@ -17,6 +17,8 @@ from leafpost.infra.db.migrate import is_known
 from leafpost.infra.db.whole import Copier
 from leafpost.infra.db.whole.replacing import replacement_of
 from leafpost.infra.leases import RELEASED
+from leafpost.infra.signing_keys import forget_signing_key
+from leafpost.infra.valkey.namespace import VALKEY_KEY
 from leafpost.schema import metadata
 
 # What a server writes before anyone has used it.
@@ -52,6 +54,7 @@ def restore_backup(
         _load(reader, new.copier)
         new.migrate("head")
         _release_leases(new.copier.connection)
+        forget_signing_key(new.copier.connection, VALKEY_KEY)
         with new.copier.filling("search_index"):
             fill_index(new.copier.connection)
         counts = {

@@ -33,16 +33,13 @@ def write_backup(database: Path | str, store: KeysetStore, file: Path, now: int)
         header = backup.Header(__version__, revision, now, keyset.text if keyset else None, proofs)
         with replacing(file) as output:
             writer = backup.BackupWriter(output, header)
-            counts = {
-                name: writer.add(backup.Table(name, t.c.keys(), _last_id(source, t)), source.rows(t))
-                for name, t in tables.items()
-            }
+            counts = {name: writer.add(_described(source, t), source.rows(t)) for name, t in tables.items()}
             writer.finish()
     return counts
 
 
-def _last_id(source: Copier, of: Table) -> int | None:
-    key = of.autoincrement_column
-    if key is None:
-        return None
-    return max(source.counter(of) or 0, source.connection.scalar(select(func.max(key))) or 0)
+def _described(source: Copier, of: Table) -> backup.Table:
+    last_id = None
+    if (key := of.autoincrement_column) is not None:
+        last_id = max(source.counter(of) or 0, source.connection.scalar(select(func.max(key))) or 0)
+    return backup.Table(str(of.name), [str(each.name) for each in of.c], last_id)

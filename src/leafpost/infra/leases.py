@@ -1,7 +1,6 @@
 """One process at a time works on a row. It renews its lease while it lives; a dead holder's expires."""
 
 import asyncio
-import logging
 import secrets
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -13,8 +12,7 @@ from sqlalchemy import ColumnElement, Select, Table, Update, bindparam, select, 
 from leafpost.domain.clock import Clock
 from leafpost.domain.errors import ConflictError, UnavailableError
 from leafpost.infra.db import Database, among
-
-log = logging.getLogger(__name__)
+from leafpost.infra.tasks import log_failure
 
 LEASE_SECONDS = 15
 _RENEW_SECONDS = 4
@@ -95,4 +93,4 @@ class Leases:
             try:
                 await self._db.write(lambda connection: connection.run(self._renew, **self.times()))
             except UnavailableError as error:
-                log.warning("leases were not renewed", extra={"error": error.message})
+                log_failure("renewing leases", error)

@@ -53,7 +53,7 @@ class Pool:
         idle_seconds: float = 0.75,
         on_idle: Callable[[], None] | None = None,
     ) -> None:
-        self._size = workers or min(os.cpu_count() or 1, _MOST_WORKERS)
+        self._size = workers or min(usable_cores(), _MOST_WORKERS)
         self._idle_seconds = idle_seconds
         self._on_idle = on_idle
         # Starting and stopping block, and must happen in order.
@@ -128,6 +128,11 @@ class Pool:
     def _report_idle(self, _: object) -> None:
         if self._on_idle and not self._workers and not self._is_closed:
             self._on_idle()
+
+
+def usable_cores() -> int:
+    """A container may be confined to fewer than the machine has."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def trim_memory() -> None:

@@ -22,6 +22,8 @@ from leafpost.worker.housekeeping import keep_house
 from leafpost.worker.loops import repeat
 
 _LOOK_FOR_WORK_SECONDS = 5
+# For work that another process can queue, since that cannot wake us.
+_LOOK_FOR_OTHERS_WORK_SECONDS = 0.5
 _FOLLOW_EVENTS_SECONDS = 0.5
 
 
@@ -40,12 +42,13 @@ def job_handlers(features: Features) -> dict[str, Handler]:
 
 
 @asynccontextmanager
-async def following_events(features: Features) -> AsyncIterator[None]:
+async def keeping_up(features: Features) -> AsyncIterator[None]:
     """Every long-running process does this, worker or not."""
-    tasks = Tasks("following events")
+    tasks = Tasks("keeping up")
     await features.bus.follow()
     tasks.start(repeat("following events", features.bus.follow, _FOLLOW_EVENTS_SECONDS))
     tasks.start(features.bus.keep_relaying())
+    tasks.start(repeat("writing subscriber files", features.list_files.bring_all_in_step, MINUTE))
     try:
         yield
     finally:
@@ -53,7 +56,9 @@ async def following_events(features: Features) -> AsyncIterator[None]:
 
 
 @asynccontextmanager
-async def working(features: Features, retention_days: int, clock: Clock) -> AsyncIterator[None]:
+async def working(
+    features: Features, retention_days: int, clock: Clock, *, is_alone: bool
+) -> AsyncIterator[None]:
     has_room, has_articles, has_feeds = asyncio.Event(), asyncio.Event(), asyncio.Event()
     wakes = {ArticlesAdded.subject: has_articles, FeedsChanged.subject: has_feeds}
 
@@ -65,19 +70,19 @@ async def working(features: Features, retention_days: int, clock: Clock) -> Asyn
     with suppress(UnavailableError):
         await features.outbox.hurry()
     soon = _LOOK_FOR_WORK_SECONDS
+    promptly = soon if is_alone else _LOOK_FOR_OTHERS_WORK_SECONDS
     tasks = Tasks("the worker")
     for loop in (
-        repeat("polling", partial(features.refreshing.poll_due, has_room.set), soon, has_room),
+        repeat("polling", partial(features.refreshing.poll_due, has_room.set), soon, has_room, gather=0.01),
         repeat("resuming jobs", partial(features.jobs.resume_abandoned, job_handlers(features)), soon),
         repeat("gathering notices", features.gathering.queue_due, soon),
-        repeat("outbox delivery", features.outbox.deliver_due, soon, features.outbox.has_news),
-        repeat("fetching pages", features.fetching.fetch_due, soon, features.fetching.has_room, gather=0),
-        repeat("writing subscriber files", features.list_files.bring_all_in_step, MINUTE),
+        repeat("outbox delivery", features.outbox.deliver_due, promptly, features.outbox.has_news),
+        repeat("fetching pages", features.fetching.fetch_due, promptly, features.fetching.has_room, gather=0),
         repeat("queueing digests", features.digest_scheduling.queue_due, MINUTE),
         repeat("writing summaries", features.summaries.start_due, soon),
         repeat("polling mailboxes", features.mailbox_polling.poll_due, soon),
         repeat("asking hubs", features.hub_requests.send_due, soon, features.hub_requests.has_news),
-        repeat("storing pushes", features.hub_pushes.store_waiting, soon, features.hub_pushes.has_news),
+        repeat("storing pushes", features.hub_pushes.store_waiting, promptly, features.hub_pushes.has_news),
         repeat("fetching icons", features.icons.fetch_due, 10 * MINUTE, has_feeds),
         repeat("merging the search index", partial(merge_index, features.db), 10 * MINUTE, has_articles),
         repeat("housekeeping", partial(keep_house, features, retention_days, clock), HOUR),

@@ -22,7 +22,8 @@ from leafpost.schema.feeds import subscriptions
 REFRESH_ALL = "refresh-all"
 FEEDS_PER_HOST = 2
 
-_DUE_AT_ONCE, _DUE_UNDER_WAY = 100, 1_000
+_DUE_SEEN_AT_ONCE = 200
+_LEASED_PER_HOST = 10
 _PROGRESS_SECONDS = 0.25
 
 _OWN = select(*subscriptions.c["id", "feed_id", "is_active"]).where(IS_OWN).order_by(subscriptions.c.id)
@@ -42,7 +43,7 @@ class Refreshing:
         self._concurrency = concurrency
         self._polling_slots = asyncio.Semaphore(concurrency)
         self._polling = Tasks("polling")
-        self._polled_hosts: dict[str, int] = {}
+        self._lanes_by_host: dict[str, int] = {}
 
     async def refresh(self, user_id: int, subscription_id: int) -> Checked:
         subscription = await self._db.read(
@@ -93,17 +94,25 @@ class Refreshing:
         }
 
     async def poll_due(self, on_progress: Callable[[], None]) -> None:
-        """Start on the feeds that are due. Those of a host that is still busy wait for a later call."""
-        while sum(self._polled_hosts.values()) < _DUE_UNDER_WAY:
-            due = await self._sources.lease_due(_DUE_AT_ONCE, list(self._polled_hosts))
+        """Start on as many hosts as there is room for now, and leave the rest to other workers.
+
+        A host's due feeds go to one worker at a time, since a second could only wait for the same turns.
+        """
+        passed: set[str] = set()
+        while (room := self._concurrency - sum(self._lanes_by_host.values())) > 0:
+            due = await self._sources.longest_due(_DUE_SEEN_AT_ONCE, [*passed, *self._lanes_by_host])
             if not due:
                 return
-            by_host = defaultdict(list)
-            for feed in due:
-                by_host[feed.host].append(feed)
-            for host, of_host in by_host.items():
-                self._polled_hosts[host] = len(of_host)
-                self._polling.start(self._poll(host, of_host, on_progress))
+            passed |= {feed.host for feed in due if feed.is_leased}
+            chosen = []
+            for host, of_host in _by_host(due).items():
+                if room > 0 and host not in passed:
+                    passed.add(host)
+                    chosen += [feed.id for feed in of_host[:_LEASED_PER_HOST]]
+                    room -= _lanes(of_host)
+            for host, leased in _by_host(await self._sources.lease_due(chosen) if chosen else []).items():
+                self._lanes_by_host[host] = _lanes(leased)
+                self._polling.start(self._poll(host, leased, on_progress))
 
     async def wait(self) -> None:
         await self._polling.wait()
@@ -118,7 +127,7 @@ class Refreshing:
         try:
             await self._check(due, self._polling_slots, None)
         finally:
-            del self._polled_hosts[host]
+            del self._lanes_by_host[host]
         on_progress()
 
     async def _refresh(
@@ -152,3 +161,14 @@ class Refreshing:
                 hold.close()
         await self._health.flush()
         return results
+
+
+def _by_host(feeds: list[Row]) -> dict[str, list[Row]]:
+    by_host = defaultdict(list)
+    for feed in feeds:
+        by_host[feed.host].append(feed)
+    return by_host
+
+
+def _lanes(of_host: list[Row]) -> int:
+    return min(len(of_host), FEEDS_PER_HOST)

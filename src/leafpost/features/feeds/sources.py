@@ -28,6 +28,13 @@ IS_FOLLOWED = exists().where(
 THIS_FEED = feeds.c.id == bindparam("feed_id")
 BY_KEY = select(feeds, IS_FOLLOWED.label("is_followed")).where(feeds.c.address_key == bindparam("key"))
 
+_IS_DUE = (feeds.c.next_check_at <= bindparam("now")) & ~feeds.c.is_local & ~CAN_WAIT & IS_FOLLOWED
+_DUE = (
+    select(feeds.c.id, feeds.c.host, (feeds.c.lease_until >= bindparam("now")).label("is_leased"))
+    .where(_IS_DUE, ~among(feeds.c.host, "but_hosts"))
+    .order_by(feeds.c.next_check_at)
+    .limit(bindparam("limit"))
+)
 _LOCK = (
     select(feeds.c.id).where(among(feeds.c.id, "ids")).order_by(feeds.c.id).with_for_update(key_share=True)
 )
@@ -113,19 +120,8 @@ class Sources:
         self._take = self.leases.taking(select(feeds.c.id).where(among(feeds.c.id, "ids"))).returning(feeds)
         by_key = select(feeds.c.id).where(feeds.c.address_key == bindparam("key"))
         self._take_by_key = self.leases.taking(by_key).returning(feeds)
-        due = (
-            select(feeds.c.id)
-            .where(
-                feeds.c.next_check_at <= bindparam("now"),
-                ~feeds.c.is_local,
-                ~CAN_WAIT,
-                IS_FOLLOWED,
-                ~among(feeds.c.host, "but_hosts"),
-            )
-            .order_by(feeds.c.next_check_at)
-            .limit(bindparam("limit"))
-        )
-        self._take_due = self.leases.taking(due).returning(feeds)
+        still_due = select(feeds.c.id).where(among(feeds.c.id, "ids"), _IS_DUE)
+        self._take_due = self.leases.taking(still_due).returning(feeds)
 
     async def lease(self, feed_ids: list[int]) -> list[Row]:
         """Those of the feeds that nobody else is working on."""
@@ -140,11 +136,16 @@ class Sources:
 
         return await self._db.write(lease)
 
-    async def lease_due(self, limit: int, but_hosts: list[str]) -> list[Row]:
+    async def longest_due(self, limit: int, but_hosts: list[str]) -> list[Row]:
+        """Each feed's `id` and `host`, and whether it `is_leased`."""
+        return await self._db.scan(
+            lambda connection: connection.all(_DUE, limit=limit, but_hosts=but_hosts, now=self._clock())
+        )
+
+    async def lease_due(self, feed_ids: list[int]) -> list[Row]:
+        """Those of the feeds that are still due, and free."""
         return await self._db.write_bulk(
-            lambda connection: connection.all(
-                self._take_due, limit=limit, but_hosts=but_hosts, **self.leases.times()
-            )
+            lambda connection: connection.all(self._take_due, ids=feed_ids, **self.leases.times())
         )
 
     async def lease_address(self, address: Address) -> Row | None:

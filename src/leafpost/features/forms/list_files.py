@@ -1,6 +1,7 @@
 """Each newsletter's subscribers as a JSON Lines file, for other programs. The database is the truth."""
 
 import asyncio
+import fcntl
 import logging
 import os
 from collections.abc import Sequence
@@ -56,11 +57,20 @@ class ListFiles:
             if name in self._written:
                 old, self._written[name] = self._written[name], _Written()
                 try:
-                    self._written[name] = await self._db.scan(self._write, name, old)
+                    self._written[name] = await self._db.scan(self._write_alone, name, old)
                 except OSError as error:
                     log.error(
                         "a subscriber file was not written", extra={"form": name, "error": error.strerror}
                     )
+
+    def _write_alone(self, connection: Connection, name: str, old: _Written) -> _Written:
+        """Processes that share the folder would else append the same lines, or put back an older list."""
+        folder = os.open(self._folder, os.O_RDONLY)
+        try:
+            fcntl.flock(folder, fcntl.LOCK_EX)
+            return self._write(connection, name, old)
+        finally:
+            os.close(folder)
 
     def _write(self, connection: Connection, name: str, old: _Written) -> _Written:
         path = self._folder / f"newsletter-{name}.jsonl"
@@ -71,7 +81,7 @@ class ListFiles:
         )
         if not has_only_grown:
             old, rows = _Written(), connection.all(JOINED_AFTER, form=name, after=0)
-        target = path if has_only_grown else path.with_suffix(f".{os.getpid()}.partial")
+        target = path if has_only_grown else path.with_suffix(".partial")
         with open(
             target, "ab" if has_only_grown else "wb", opener=lambda file, flags: os.open(file, flags, 0o600)
         ) as file:

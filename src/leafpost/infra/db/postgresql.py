@@ -1,7 +1,9 @@
 """PostgreSQL: every call takes one hop to a thread, and each thread keeps one connection."""
 
 import asyncio
+import os
 import select
+import socket
 import threading
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +12,7 @@ from typing import Any
 
 import psycopg
 from psycopg import errors
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg.pq import TransactionStatus
 from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 
@@ -17,14 +20,36 @@ from leafpost.infra.db.connection import Connection, Parameters
 from leafpost.infra.db.database import Arguments, Database, T
 from leafpost.infra.db.errors import DatabaseUnavailableError, DuplicateError, StorageFullError, VanishedError
 from leafpost.infra.db.statements import Compiled, Compiler
+from leafpost.infra.db.watchdog import Watchdog
 
-_QUICK_THREADS, _SCAN_THREADS, _BULK_THREADS = 6, 3, 2
 _ATTEMPTS = 4
+# Unless the address says otherwise. The kernel alone would wait hours on a connection whose path is gone.
+_TIME_OUTS = {
+    "connect_timeout": 2,
+    "keepalives_idle": 10,
+    "keepalives_interval": 2,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 15_000,
+}
+# Less than a lease lasts, so that a frozen node's rows are free by the time that its work moves on.
+_STALL_SECONDS = 10
+_JOIN = """
+    SELECT set_config('application_name', 'leafpost', false),
+    set_config('idle_in_transaction_session_timeout', %s, false)
+"""
+# That time-out misses a node that froze within a statement or a batch of them. Whoever waits ends those.
+_END_STALLED = """
+    SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+    WHERE datname = current_database() AND usename = current_user AND application_name = 'leafpost'
+    AND backend_xid IS NOT NULL AND wait_event_type = 'Client' AND state_change < now() - %s::interval
+"""
+_LOST = (psycopg.OperationalError, errors.IdleInTransactionSessionTimeout, errors.IdleSessionTimeout)
 Driver = psycopg.Connection[tuple[Any, ...]]
 
 
 def connect(url: str) -> Driver:
-    driver = psycopg.connect(url, autocommit=True, connect_timeout=2, client_encoding="utf8")
+    address = make_conninfo(**_TIME_OUTS | conninfo_to_dict(url))  # type: ignore[arg-type]
+    driver = psycopg.connect(address, autocommit=True, client_encoding="utf8")
     # Compiling a query costs more than any of ours takes, and the indexes are mostly in memory.
     driver.execute("SET jit = off; SET random_page_cost = 1.1")
     return driver
@@ -37,6 +62,17 @@ class PostgresqlConnection(Connection):
         super().__init__(compiler)
         self.driver = driver
         self._cursor = driver.cursor(binary=True)
+        # A descriptor of our own: libpq may close its one at any moment, and the number be used again.
+        self._socket = socket.socket(fileno=os.dup(driver.fileno()))
+
+    def hang_up(self) -> None:
+        """From any thread. Whatever waits on this connection fails."""
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)
+
+    def close(self) -> None:
+        self.driver.close()
+        self._socket.close()
 
     def is_usable(self) -> bool:
         """An idle connection has something to read only when the server has hung up."""
@@ -68,18 +104,22 @@ class PostgresqlConnection(Connection):
 class PostgresqlDatabase(Database):
     dialect = "postgresql"
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, connections: int, stall_seconds: float = _STALL_SECONDS) -> None:
+        self._stall = f"{round(stall_seconds * 1_000)}ms"
         self._url = url
         self._compiler = Compiler(PGDialect_psycopg(paramstyle="pyformat"))  # type: ignore[no-untyped-call]
         self._loop = asyncio.get_running_loop()
         self._connections: dict[int, PostgresqlConnection] = {}
         # Apart, so that neither searches nor background work can starve ordinary requests.
-        self._quick = ThreadPoolExecutor(_QUICK_THREADS, "postgresql")
-        self._scans = ThreadPoolExecutor(_SCAN_THREADS, "postgresql-scan")
-        self._bulk = ThreadPoolExecutor(_BULK_THREADS, "postgresql-bulk")
+        scans, bulk = max(connections // 4, 1), max(connections // 6, 1)
+        self._quick = ThreadPoolExecutor(connections - scans - bulk - 1, "postgresql")
+        self._scans = ThreadPoolExecutor(scans, "postgresql-scan")
+        self._bulk = ThreadPoolExecutor(bulk, "postgresql-bulk")
+        self._session = ThreadPoolExecutor(1, "postgresql-session")
+        self._watchdog = Watchdog(lambda: self._session.submit(self._probe), self._hang_up)
 
     def read(self, work: Callable[[Connection, *Arguments], T], *arguments: *Arguments) -> Awaitable[T]:
-        return self._loop.run_in_executor(self._quick, self._run, work, arguments)
+        return self._watchdog.run(self._quick, self._run, work, arguments)
 
     async def scan(self, work: Callable[[Connection, *Arguments], T], *arguments: *Arguments) -> T:
         running: list[PostgresqlConnection] = []
@@ -99,16 +139,20 @@ class PostgresqlDatabase(Database):
                     connection.driver.cancel_safe(timeout=2)
 
         try:
-            return await self._loop.run_in_executor(self._scans, self._run, watched, ())
+            return await self._watchdog.run(self._scans, self._run, watched, ())
         except asyncio.CancelledError:
             self._loop.run_in_executor(None, interrupt)
             raise
 
     def write(self, work: Callable[[Connection, *Arguments], T], *arguments: *Arguments) -> Awaitable[T]:
-        return self._loop.run_in_executor(self._quick, self._run, self._transact, (work, arguments))
+        return self._watchdog.run(self._quick, self._run, self._transact, (work, arguments))
 
     def write_bulk(self, work: Callable[[Connection, *Arguments], T], *arguments: *Arguments) -> Awaitable[T]:
-        return self._loop.run_in_executor(self._bulk, self._run, self._transact, (work, arguments))
+        return self._watchdog.run(self._bulk, self._run, self._transact, (work, arguments))
+
+    def in_session(self, work: Callable[[Driver], T]) -> asyncio.Future[T]:
+        """In order and on one connection, for what belongs to a session. It must never wait for a lock."""
+        return self._watchdog.run(self._session, self._run, lambda connection: work(connection.driver), ())
 
     async def tidy(self) -> None:
         """Autovacuum does this."""
@@ -116,8 +160,21 @@ class PostgresqlDatabase(Database):
     async def close(self) -> None:
         for threads in (self._bulk, self._scans, self._quick):
             await asyncio.to_thread(threads.shutdown)
+        self._watchdog.close()
+        self._hang_up()
+        await asyncio.to_thread(self._session.shutdown)
         for connection in self._connections.values():
-            connection.driver.close()
+            connection.close()
+
+    def _probe(self) -> None:
+        try:
+            self._own_connection().driver.execute(_END_STALLED, [self._stall])
+        except errors.ConnectionTimeout as error:
+            raise TimeoutError from error
+
+    def _hang_up(self) -> None:
+        for connection in list(self._connections.values()):
+            connection.hang_up()
 
     def _run(self, work: Callable[..., T], arguments: tuple[Any, ...]) -> T:
         try:
@@ -126,7 +183,11 @@ class PostgresqlDatabase(Database):
             raise VanishedError from error
         except errors.DiskFull as error:
             raise StorageFullError from error
-        except psycopg.OperationalError as error:
+        except errors.ReadOnlySqlTransaction as error:
+            # After a failover this server is a standby. A new connection may find the primary.
+            self._own_connection().hang_up()
+            raise DatabaseUnavailableError from error
+        except _LOST as error:
             raise DatabaseUnavailableError from error
 
     def _own_connection(self) -> PostgresqlConnection:
@@ -134,8 +195,9 @@ class PostgresqlDatabase(Database):
         connection = self._connections.get(thread)
         if connection is None or not connection.is_usable():
             if connection:
-                connection.driver.close()
+                connection.close()
             connection = self._connections[thread] = PostgresqlConnection(connect(self._url), self._compiler)
+            connection.driver.execute(_JOIN, [self._stall])
         return connection
 
     def _transact(

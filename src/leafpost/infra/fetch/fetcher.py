@@ -13,7 +13,7 @@ from leafpost.infra.fetch.answer import Answer
 from leafpost.infra.fetch.body import OFFERED_CODINGS
 from leafpost.infra.fetch.credentials import Credentials
 from leafpost.infra.fetch.errors import FetchError, status_error
-from leafpost.infra.fetch.hosts import Host, Hosts
+from leafpost.infra.fetch.hosts import Host, Hosts, Peers
 from leafpost.infra.fetch.receipt import Receipt
 from leafpost.infra.fetch.resolver import Resolver
 from leafpost.infra.fetch.settings import FetchSettings
@@ -30,11 +30,11 @@ _USUAL_DESCRIPTORS = 1024
 
 
 class Fetcher:
-    def __init__(self, settings: FetchSettings) -> None:
+    def __init__(self, settings: FetchSettings, peers: Peers | None = None) -> None:
         _check_proxy(settings.proxy)
         self.settings = settings
         self.resolver = Resolver(settings)
-        self._hosts = Hosts()
+        self._hosts = Hosts(peers=peers)
         # Of the process's file descriptors, idle connections may take a half and busy ones a quarter.
         descriptors = _descriptors()
         self._most_idle = descriptors // 2
@@ -158,8 +158,8 @@ class Fetcher:
     ) -> tuple[Reply, float]:
         """Make one request within `seconds`, and say how many of them are left."""
         host = _host_of(address)
-        await self._hosts.enter(host)
-        try:
+        self._check_open()
+        async with self._hosts.turn(host):
             async with self._sockets:
                 self._hosts.check_hold(host)  # It may have begun while we waited.
                 self._check_open()
@@ -167,10 +167,8 @@ class Fetcher:
                 deadline = clock() + seconds
                 reply = await transport.get(address, headers, limit, deadline)
             if wait := _wait_asked(reply):
-                self._hosts.hold(_host_of(reply.address), wait)
+                await self._hosts.hold_everywhere(_host_of(reply.address), wait)
             return reply, deadline - clock()
-        finally:
-            self._hosts.leave(host)
 
     def _check_open(self) -> None:
         if self._is_closed:

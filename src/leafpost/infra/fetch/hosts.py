@@ -4,29 +4,56 @@ import asyncio
 import math
 import time
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from typing import Protocol
 
 from leafpost.infra.fetch.errors import held_error
 
 Host = tuple[str, int]
 
-_REQUESTS_PER_HOST = 2
+REQUESTS_PER_HOST = 2
 _MOST_HOLDS = 10_000
+
+
+class Peers(Protocol):
+    """The instance's other processes, which must keep the same manners with us."""
+
+    def turn(self, host: Host) -> AbstractAsyncContextManager[None]:
+        """Waits for one of the host's turns. Raises FetchError if the host is held."""
+
+    async def hold(self, host: Host, seconds: int) -> None: ...
 
 
 class _Queue:
     __slots__ = ("length", "turns")
 
     def __init__(self) -> None:
-        self.turns = asyncio.Semaphore(_REQUESTS_PER_HOST)
+        self.turns = asyncio.Semaphore(REQUESTS_PER_HOST)
         self.length = 0
 
 
 class Hosts:
-    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(self, clock: Callable[[], float] = time.monotonic, peers: Peers | None = None) -> None:
         self._clock = clock
+        self._peers = peers
         self._queues: dict[Host, _Queue] = {}
         self._held_until: OrderedDict[Host, float] = OrderedDict()
+
+    @asynccontextmanager
+    async def turn(self, host: Host) -> AsyncIterator[None]:
+        """First among this process's requests, so that few of them wait on the other processes."""
+        await self.enter(host)
+        try:
+            async with self._peers.turn(host) if self._peers else nullcontext():
+                yield
+        finally:
+            self.leave(host)
+
+    async def hold_everywhere(self, host: Host, seconds: int) -> None:
+        self.hold(host, seconds)
+        if self._peers:
+            await self._peers.hold(host, seconds)
 
     async def enter(self, host: Host) -> None:
         """Wait for the host's turn. Unless this raises, `leave` must follow."""

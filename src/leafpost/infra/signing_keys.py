@@ -30,7 +30,8 @@ async def sealed_signing_key(db: Database, packer: Packer, purpose: str) -> byte
 
 
 def forget_signing_key(connection: Connection, purpose: str) -> None:
-    connection.run(delete(sealed_signing_keys).where(sealed_signing_keys.c.purpose == purpose))
+    for table in (signing_keys, sealed_signing_keys):
+        connection.run(delete(table).where(table.c.purpose == purpose))
 
 
 async def _stored(

@@ -32,6 +32,7 @@ event_relay = Table(
     counter("sent_up_to"),
     counter("stream_sequence"),
     *lease(),
+    info={"is_transient": True},
 )
 
 jobs = Table(

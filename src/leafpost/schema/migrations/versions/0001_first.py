@@ -55,6 +55,7 @@ def _create_tables() -> None:
         sa.Column("lease_holder", Int64, nullable=True),
         sa.Column("lease_until", Int64, server_default=sa.text("0"), nullable=False),
         sa.PrimaryKeyConstraint("id", name="event_relay_key"),
+        info={"is_transient": True},
     )
     op.create_table(
         "events",

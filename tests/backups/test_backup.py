@@ -13,9 +13,10 @@ from sqlalchemy import delete, insert, select, update
 
 import leafpost
 from leafpost.features.backups.tables import TRANSIENT
+from leafpost.infra.valkey.namespace import VALKEY_KEY
 from leafpost.schema import REVISION
 from leafpost.schema.feeds import feeds
-from leafpost.schema.infra import jobs, media
+from leafpost.schema.infra import jobs, media, signing_keys
 from leafpost.schema.rules import saved_searches
 from tests.support.apps import Apps
 from tests.support.moving import fill_account
@@ -54,6 +55,7 @@ def test_ids_leases_and_what_only_sqlite_allows(instance, other_kind, tmp_path):
     instance.fill()
     instance.execute(delete(saved_searches))
     instance.execute(update(jobs).values(lease_holder=7, lease_until=2**40))
+    instance.execute(insert(signing_keys).values(purpose=VALKEY_KEY, key=b"old"))
     is_moving_up = isinstance(other_kind.database, str)
     instance.execute(
         update(feeds).values(
@@ -69,6 +71,7 @@ def test_ids_leases_and_what_only_sqlite_allows(instance, other_kind, tmp_path):
 
     new = insert(saved_searches).values(user_id=1, name="", q="", state="", sort="")
     assert ask(new.returning(saved_searches.c.id)) == {(4,)}
+    assert (VALKEY_KEY,) not in ask(select(signing_keys.c.purpose))
     assert ask(select(jobs.c.lease_holder, jobs.c.lease_until)) == {(None, 0)}
     assert ask(select(feeds.c.title, feeds.c.mean_gap)) == {("a\ufffdb", 2)}
 

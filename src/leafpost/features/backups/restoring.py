@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import IO
 
-from sqlalchemy import func, select, update
+from sqlalchemy import delete, func, select, update
 
 from leafpost.domain.errors import ConflictError, SetupError
 from leafpost.features.backups.tables import TRANSIENT, tables_at
@@ -20,6 +20,7 @@ from leafpost.infra.leases import RELEASED
 from leafpost.infra.signing_keys import forget_signing_key
 from leafpost.infra.valkey.namespace import VALKEY_KEY
 from leafpost.schema import metadata
+from leafpost.schema.infra import signing_keys
 
 # What a server writes before anyone has used it.
 _NOT_DATA = {"signing_keys", "setup_links", "sealing", *TRANSIENT}
@@ -48,12 +49,12 @@ def restore_backup(
             f"unset: the backup's own keyset is then written to {store.path}."
         )
     with replacement_of(database) as new:
-        if set(new.tables_with_rows()) - _NOT_DATA:
+        if not new.claim_if_empty(but_for=_NOT_DATA):
             raise HoldsDataError
         new.start_again_at(header.revision)
         _load(reader, new.copier)
         new.migrate("head")
-        _release_leases(new.copier.connection)
+        _part_from_the_source(new.copier.connection)
         forget_signing_key(new.copier.connection, VALKEY_KEY)
         with new.copier.filling("search_index"):
             fill_index(new.copier.connection)
@@ -87,8 +88,9 @@ def _mismatch(name: str) -> BadBackupError:
     )
 
 
-def _release_leases(connection: Connection) -> None:
-    """Their holders work on another database, or on none."""
+def _part_from_the_source(connection: Connection) -> None:
+    """What its processes had leased is free here, and what they put in Valkey is not ours."""
+    connection.run(delete(signing_keys).where(signing_keys.c.purpose == VALKEY_KEY))
     for table in metadata.tables.values():
         if "lease_holder" in table.c:
             connection.run(update(table).where(table.c.lease_holder.is_not(None)).values(RELEASED))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import apsw
 import psycopg
-from sqlalchemy import Connection, literal, select
+from sqlalchemy import Connection, exists, select
 from sqlalchemy.exc import DBAPIError
 
 from leafpost.domain.errors import SetupError
@@ -21,15 +21,17 @@ class Replacement:
         self._connection = connection
         self.copier = copier_over(connection.dialect.name, driver_of(connection))
         self.migrate("head")
-        if connection.dialect.name == "postgresql":  # Nobody may write between our look and the drop.
-            connection.exec_driver_sql("LOCK TABLE " + ", ".join(f'"{name}"' for name in metadata.tables))
 
-    def tables_with_rows(self) -> list[str]:
-        return [
-            name
-            for name, table in metadata.tables.items()
-            if self._connection.scalar(select(literal(1)).select_from(table).limit(1))
-        ]
+    def claim_if_empty(self, but_for: set[str]) -> bool:
+        """Only an empty one is locked, so a database in use that was named by mistake is not held up."""
+        tables = [table for name, table in metadata.tables.items() if name not in but_for]
+
+        def is_empty() -> bool:
+            return not any(self._connection.scalar(select(exists().select_from(t))) for t in tables)
+
+        if self._connection.dialect.name == "postgresql" and is_empty():
+            self._connection.exec_driver_sql("LOCK TABLE " + ", ".join(f'"{t.name}"' for t in tables))
+        return is_empty()
 
     def start_again_at(self, revision: str) -> None:
         for name in ("search_index", "alembic_version", *(t.name for t in reversed(metadata.sorted_tables))):

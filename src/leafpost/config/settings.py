@@ -63,6 +63,10 @@ class Settings(Struct, frozen=True):
         Literal["debug", "info", "warning", "error"], Meta(description="debug, info, warning or error")
     ] = "info"
 
+    metrics_token: Annotated[
+        str, Meta(pattern=r"^[!-~]{16,}$", description="at least 16 characters, without spaces")
+    ] = ""
+
     registration_enabled: Switch = False
     session_ttl: Duration = 30 * DAY
     trusted_proxy_count: Count = 0

@@ -49,8 +49,12 @@ def load_file(connection: Connection, digest: str) -> File | None:
 
 async def remove_unused_files(db: Database, now: int) -> None:
     unused = await db.scan(lambda connection: connection.scalars(_UNUSED, before=now - DAY))
-    for start in range(0, len(unused), 20):
-        await db.write_bulk(_remove, unused[start : start + 20], now - DAY)
+    await remove_if_unused(db, unused, now - DAY)
+
+
+async def remove_if_unused(db: Database, hashes: list[str], stored_before: int) -> None:
+    for start in range(0, len(hashes), 20):
+        await db.write_bulk(_remove, hashes[start : start + 20], stored_before)
 
 
 def _remove(connection: Connection, hashes: list[str], before: int) -> None:

@@ -2,6 +2,7 @@
 
 from leafpost.schema import (
     accounts,
+    admin,
     digests,
     feeds,
     forms,
@@ -30,6 +31,7 @@ REVISION = "0001"
 __all__ = [
     "REVISION",
     "accounts",
+    "admin",
     "digests",
     "feeds",
     "forms",

@@ -1,4 +1,4 @@
-from sqlalchemy import Column, LargeBinary, Table
+from sqlalchemy import Column, Index, LargeBinary, Table
 
 from leafpost.schema.columns import (
     counter,
@@ -6,6 +6,7 @@ from leafpost.schema.columns import (
     key,
     metadata,
     number,
+    optional_number,
     optional_string,
     reference,
     string,
@@ -25,6 +26,9 @@ users = Table(
     string("digest_frequency", server_default="never"),
     flag("is_admin"),
     flag("is_banned"),
+    # Banned too, until the job that deletes it has finished.
+    flag("is_being_deleted"),
+    optional_number("last_seen_at"),
     # Of its view, which events and projections carry.
     counter("revision"),
     # Tells whether a copy of the user's modules is current.
@@ -32,6 +36,8 @@ users = Table(
     number("created_at"),
     sqlite_autoincrement=True,
 )
+
+Index("users_by_role", users.c.is_admin, users.c.is_banned)
 
 tokens = Table(
     "tokens",

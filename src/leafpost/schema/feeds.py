@@ -1,4 +1,4 @@
-from sqlalchemy import Column, Float, ForeignKey, LargeBinary, Table, Text, UniqueConstraint, text
+from sqlalchemy import Column, Float, ForeignKey, Index, LargeBinary, Table, Text, UniqueConstraint, text
 
 from leafpost.schema.columns import (
     counter,
@@ -70,6 +70,9 @@ feeds = Table(
     number("created_at"),
     sqlite_autoincrement=True,
 )
+
+FAILING = feeds.c.error_code.is_not(None)
+Index("feeds_failing", feeds.c.error_code, sqlite_where=FAILING, postgresql_where=FAILING)
 
 # The items of a feed's latest document, as packed pairs of fingerprint and article id.
 current_items = Table(

@@ -12,6 +12,7 @@ from sqlalchemy import bindparam, delete, insert, select, update
 
 from leafpost.domain.clock import DAY, HOUR, MINUTE, Clock, moment
 from leafpost.domain.errors import NotFoundError, UnavailableError
+from leafpost.features.accounts.last_seen import store_last_seen
 from leafpost.infra.batch import Batcher
 from leafpost.infra.db import Connection, Database, Row, bound
 from leafpost.infra.db.errors import VanishedError
@@ -134,6 +135,7 @@ class Tokens:
         self.idle_seconds = idle_seconds
         self._clock = clock
         self._last_uses: Batcher[int, int] = Batcher(self._store_last_uses)
+        self._last_seen: Batcher[int, int] = Batcher(lambda times: db.write_bulk(store_last_seen, times))
 
     def issue(
         self,
@@ -148,6 +150,7 @@ class Tokens:
     ) -> Issued:
         secret, now = secret or new_secret(), self._clock()
         expires_at = now + self._lifetime(kind)
+        store_last_seen(connection, {user_id: now})
         token_id = connection.scalar(
             _INSERT,
             user_id=user_id,
@@ -170,6 +173,7 @@ class Tokens:
         if row is None or row.kind not in kinds:
             return None
         if row.last_used_at < now - MINUTE:
+            self._last_seen.add(row.user_id, now)
             # A wallabag token comes from a refresh token, and that may come from an app password.
             for token_id in filter(None, (row.id, row.parent_id, row.grandparent_id)):
                 self._last_uses.add(token_id, now)
@@ -237,6 +241,7 @@ class Tokens:
 
     async def close(self) -> None:
         await self._last_uses.close()
+        await self._last_seen.close()
 
     def _lifetime(self, kind: Kind) -> int:
         return _FIXED.get(kind) or self.idle_seconds + (_REMEMBERED_LONGER if kind == "remember" else 0)

@@ -28,10 +28,10 @@ IS_FOLLOWED = exists().where(
 THIS_FEED = feeds.c.id == bindparam("feed_id")
 BY_KEY = select(feeds, IS_FOLLOWED.label("is_followed")).where(feeds.c.address_key == bindparam("key"))
 
-_IS_DUE = (feeds.c.next_check_at <= bindparam("now")) & ~feeds.c.is_local & ~CAN_WAIT & IS_FOLLOWED
+IS_DUE = (feeds.c.next_check_at <= bindparam("now")) & ~feeds.c.is_local & ~CAN_WAIT & IS_FOLLOWED
 _DUE = (
     select(feeds.c.id, feeds.c.host, (feeds.c.lease_until >= bindparam("now")).label("is_leased"))
-    .where(_IS_DUE, ~among(feeds.c.host, "but_hosts"))
+    .where(IS_DUE, ~among(feeds.c.host, "but_hosts"))
     .order_by(feeds.c.next_check_at)
     .limit(bindparam("limit"))
 )
@@ -120,7 +120,7 @@ class Sources:
         self._take = self.leases.taking(select(feeds.c.id).where(among(feeds.c.id, "ids"))).returning(feeds)
         by_key = select(feeds.c.id).where(feeds.c.address_key == bindparam("key"))
         self._take_by_key = self.leases.taking(by_key).returning(feeds)
-        still_due = select(feeds.c.id).where(among(feeds.c.id, "ids"), _IS_DUE)
+        still_due = select(feeds.c.id).where(among(feeds.c.id, "ids"), IS_DUE)
         self._take_due = self.leases.taking(still_due).returning(feeds)
 
     async def lease(self, feed_ids: list[int]) -> list[Row]:

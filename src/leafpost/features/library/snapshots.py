@@ -84,7 +84,10 @@ def draft_of(row: Row) -> Draft:
 
 
 async def remove_unused_snapshots(db: Database) -> None:
-    ids = await db.scan(lambda connection: connection.scalars(_UNUSED))
+    await remove_snapshots_if_unused(db, await db.scan(lambda connection: connection.scalars(_UNUSED)))
+
+
+async def remove_snapshots_if_unused(db: Database, ids: list[int]) -> None:
     for start in range(0, len(ids), _SWEPT_AT_ONCE):
         await db.write_bulk(_remove, ids[start : start + _SWEPT_AT_ONCE])
 

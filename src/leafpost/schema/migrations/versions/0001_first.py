@@ -102,6 +102,14 @@ def _create_tables() -> None:
         info={"is_transient": True},
     )
     op.create_table(
+        "measures",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("labels", sa.Text(), nullable=False),
+        sa.Column("value", sa.Float(), nullable=False),
+        sa.PrimaryKeyConstraint("name", "labels", name="measures_key"),
+        info={"is_transient": True},
+    )
+    op.create_table(
         "media",
         sa.Column("hash", sa.Text(), nullable=False),
         sa.Column("content_type", sa.Text(), nullable=False),
@@ -126,6 +134,16 @@ def _create_tables() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("outbox_due", "outbox", ["status", "due_at"])
+    op.create_table(
+        "processes",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("description", sa.Text(), nullable=False),
+        sa.Column("is_worker", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("has_stopped", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("seen_at", Int64, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="processes_key"),
+        info={"is_transient": True},
+    )
     op.create_table(
         "sealed_signing_keys",
         sa.Column("purpose", sa.Text(), nullable=False),
@@ -171,6 +189,8 @@ def _create_tables() -> None:
         sa.Column("digest_frequency", sa.Text(), server_default="never", nullable=False),
         sa.Column("is_admin", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("is_banned", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("is_being_deleted", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("last_seen_at", Int64, nullable=True),
         sa.Column("revision", Int64, server_default=sa.text("0"), nullable=False),
         sa.Column("modules_stamp", Int64, server_default=sa.text("0"), nullable=False),
         sa.Column("created_at", Int64, nullable=False),
@@ -179,6 +199,7 @@ def _create_tables() -> None:
         sa.UniqueConstraint("public_id", name="users_unique_public_id"),
         sqlite_autoincrement=True,
     )
+    op.create_index("users_by_role", "users", ["is_admin", "is_banned"])
     op.create_table(
         "categories",
         sa.Column("id", Int64, nullable=False),
@@ -273,6 +294,13 @@ def _create_tables() -> None:
     op.create_index("feeds_by_icon_due_at", "feeds", ["icon_due_at"])
     op.create_index("feeds_by_icon_hash", "feeds", ["icon_hash"])
     op.create_index("feeds_by_next_check_at", "feeds", ["next_check_at"])
+    op.create_index(
+        "feeds_failing",
+        "feeds",
+        ["error_code"],
+        sqlite_where=sa.text("error_code IS NOT NULL"),
+        postgresql_where=sa.text("error_code IS NOT NULL"),
+    )
     op.create_table(
         "jobs",
         sa.Column("id", Int64, nullable=False),

@@ -105,7 +105,7 @@ function reading(): Command[] {
     {
       label: list.markAll,
       keys: "A",
-      run: route && !route.search && route.view.kind !== "search" && (() => markViewRead(route.view)),
+      run: route && !route.search && (() => markViewRead(route.view)),
     },
     { label: t().app.undo, keys: "z", run: undo && (() => runToastAction(undo)) },
     { label: list.refresh, keys: "r", run: () => refreshView(route?.view ?? { kind: "all" }) },

@@ -6,6 +6,7 @@ import { t } from "../i18n";
 import { loadCounts } from "../library/counts";
 import { dropFeeds, feeds, feedsByFolder, folders, loadFeeds, putFeeds } from "../library/feeds";
 import { currentList } from "../list/current";
+import { handOnFolder, searchesIn, withLostSearches } from "../search/places";
 import { showFailure, showToast } from "../ui/toasts";
 
 const idsOf = (chosen: Feed[]) => chosen.map((feed) => feed.id);
@@ -53,7 +54,10 @@ export function unsubscribe(chosen: Feed[]): void {
   const body = { ids: idsOf(chosen) };
   const relist = () => void currentList.value?.reload();
   withUndo(
-    t().feeds.unsubscribed(chosen.length, chosen[0]?.name ?? ""),
+    withLostSearches(
+      t().feeds.unsubscribed(chosen.length, chosen[0]?.name ?? ""),
+      searchesIn("feed_id", body.ids),
+    ),
     optimistically(
       () => dropFeeds(chosen),
       () => api.POST("/api/feeds/unsubscribe", { body }).then(relist),
@@ -91,8 +95,14 @@ export async function renameFolder(folder: Folder, name: string): Promise<void> 
 
 export function deleteFolder(folder: Folder): void {
   const inside = feedsByFolder.value.get(folder.id) ?? [];
+  const searches = searchesIn("category_id", [folder.id]);
+  async function restore(): Promise<void> {
+    const again = await createFolder(folder.name);
+    if (inside.length > 0) await moveFeeds(inside, again);
+    await handOnFolder(folder.id, again.id, searches);
+  }
   withUndo(
-    t().folders.deleted(folder.name),
+    withLostSearches(t().folders.deleted(folder.name), searches),
     optimistically(
       () => {
         putFeeds(inside.map((feed) => ({ ...feed, category: null })));
@@ -100,7 +110,6 @@ export function deleteFolder(folder: Folder): void {
       },
       () => api.DELETE("/api/categories/{category_id}", { params: { path: { category_id: folder.id } } }),
     ),
-    () =>
-      createFolder(folder.name).then((again) => inside.length > 0 && moveFeeds(inside, again), showFailure),
+    () => restore().catch(showFailure),
   );
 }

@@ -5,6 +5,7 @@ import { t } from "../i18n";
 import { labelAction, relabelled } from "../library/actions";
 import { articleOf, changeArticle } from "../library/articles";
 import { labels, leavingLabelIds, loadLabels } from "../library/labels";
+import { searchesIn, withLostSearches } from "../search/places";
 import { defineAction } from "../sync/queue";
 import { unlessUndone } from "../ui/delayed";
 
@@ -41,7 +42,8 @@ export function removeLabel(label: Label, into?: Label): void {
     leavingLabelIds.delete(label.id);
     labels.value = labels.value.toSpliced(index, 0, label);
   };
-  unlessUndone(into ? t().labels.merged(label.name, into.name) : t().labels.deleted(label.name), {
+  const deleted = withLostSearches(t().labels.deleted(label.name), searchesIn("label_id", [label.id]));
+  unlessUndone(into ? t().labels.merged(label.name, into.name) : deleted, {
     undo,
     async commit() {
       await removeAction.enqueue({ id: label.id, intoId: into?.id }, undo).answer;

@@ -81,7 +81,7 @@ export function isInScope(article: Article, scope: Scope): boolean {
 
 /** Returns a function that lays the actions still waiting over an article as the server has it. */
 export function pendingChanges(): (article: Article) => Article {
-  const scopes = markAllAction.pending();
+  const scopes = markAllAction.pending().filter(({ q }) => !q);
   const labellings = labelAction.pending();
   const changes = new Map<number, Partial<Article>>();
   const change = (id: number, fields: Partial<Article>) => changes.set(id, { ...changes.get(id), ...fields });

@@ -56,15 +56,17 @@ export function savePosition(id: number, exact: number): void {
 
 /** How many unread articles each feed is about to lose, as far as can be told from here. */
 function expectedDrop(scope: MarkAllRequest, seen: Article[]): [number, number][] {
-  if (scope.older_than || scope.filter || scope.label_id) return oneEach(seen, 1);
+  if (scope.q || scope.older_than || scope.filter || scope.label_id) return oneEach(seen, 1);
   return feeds.value
     .filter(({ id }) => id === (scope.feed_id ?? id))
     .filter(({ category }) => !scope.category_id || scope.category_id === category?.id)
     .map(({ id }) => [id, unreadInFeed(id)]);
 }
 
-export function markAllRead(scope: MarkAllRequest, afterUndo?: () => void): void {
-  const seen = knownArticles().filter((article) => !article.is_read && isInScope(article, scope));
+/** Only the server can tell what a search finds, so `listed` gives the matches that are on show. */
+export function markAllRead(scope: MarkAllRequest, afterUndo?: () => void, listed: number[] = []): void {
+  const known = scope.q ? listed.flatMap((id) => articleOf(id) ?? []) : knownArticles();
+  const seen = known.filter((article) => !article.is_read && isInScope(article, scope));
   const drop = expectedDrop(scope, seen);
   const showAs = (isRead: boolean) =>
     batch(() => {

@@ -71,8 +71,9 @@ export function viewQuery(view: View): ViewQuery {
 
 /** What "mark all as read" covers in a view. */
 export function viewScope(view: View) {
-  const { filter, ...source } = viewQuery(view);
-  return filter && filter !== "read" && isPicked(view) ? { filter } : source;
+  const { filter, q, feed_id, category_id, label_id } = viewQuery(view);
+  const source = { q, feed_id, category_id, label_id };
+  return filter && filter !== "read" && (q || isPicked(view)) ? { ...source, filter } : source;
 }
 
 /** Where to start: someone who only saves pages never has anything unread. */

@@ -56,7 +56,7 @@ export function ListHeader({ route: { view }, list: shown }: ListProps) {
             onClick={() => refreshView(view)}
           />
         )}
-        {!isQueue(view) && !search && (
+        {!isQueue(view) && (
           <IconButton
             icon={CheckCheck}
             label={list.markAll}

@@ -1,7 +1,7 @@
 import { isReachable } from "../api/connection";
 import { knownArticles } from "../library/articles";
 import { markAllRead } from "../library/marks";
-import { type View, viewKey, viewScope } from "../library/views";
+import { type View, viewKey, viewQuery, viewScope } from "../library/views";
 import { markSuggestionsRead } from "../suggestions/drawing";
 import { currentList } from "./current";
 import { currentViewKey, readingRoute } from "./route";
@@ -14,10 +14,12 @@ export function markViewRead(view: View, olderThanMs?: number): void {
     markSuggestionsRead(list?.ids.value ?? []);
     return;
   }
-  if (list && list.maxId === undefined) return;
+  if ((list && list.maxId === undefined) || viewQuery(view).filter === "read") return;
   const older_than = olderThanMs ? new Date(Date.now() - olderThanMs).toISOString() : undefined;
-  markAllRead({ ...viewScope(view), max_id: list?.maxId ?? newestKnownOffline(), older_than }, () =>
-    list?.reopen(),
+  markAllRead(
+    { ...viewScope(view), max_id: list?.maxId ?? newestKnownOffline(), older_than },
+    () => list?.reopen(),
+    list?.ids.value,
   );
 }
 

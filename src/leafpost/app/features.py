@@ -1,6 +1,7 @@
 """The features, from the bottom up."""
 
 from contextlib import AsyncExitStack
+from functools import partial
 
 from leafpost.app.plumbing import Plumbing
 from leafpost.config import Settings
@@ -66,6 +67,7 @@ from leafpost.features.notifications.sending import Sending
 from leafpost.features.projection.projector import Projector
 from leafpost.features.projection.store import ViewStore
 from leafpost.features.projection.views import Views
+from leafpost.features.rules.following import follow_label_merge
 from leafpost.features.rules.rules import Rules
 from leafpost.features.rules.searches import SavedSearches
 from leafpost.features.rules.steps import RuleSteps
@@ -204,7 +206,7 @@ async def wire_features(
         syncing=Syncing(db, mark_all),
         counters=Counters(db),
         positions=Positions(db),
-        labels=Labels(db, bus, clock),
+        labels=Labels(db, partial(follow_label_merge, bus), bus, clock),
         mark_all=mark_all,
         settling=settling,
         purging=purging,

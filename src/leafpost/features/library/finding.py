@@ -92,6 +92,18 @@ def _search(
     return found, pagination(paging, rows[0].total if rows else 0, places, max_id)
 
 
+def all_matches(
+    connection: Connection, user_id: int, query: Query, selection: Selection
+) -> list[tuple[int, int]]:
+    """The `sort_at` and id of each, the oldest first."""
+    shape, parameters = resolve(connection, user_id, selection)
+    parameters |= parameters_of(query, connection.dialect)
+    statement = _matches(connection.dialect, shape, "oldest", False, True, None)
+    return [
+        (row.sort_at, row.id) for row in connection.all(statement, **parameters, offset=0, limit=2**31 - 1)
+    ]
+
+
 def _ranked(connection: Connection, user_id: int, query: Query, ids: list[int]) -> list[int]:
     rows = rows_with_bodies(connection, user_id, ids)
     return [row.id for row in sorted(rows, key=lambda row: -score(query, row.title, unpack_body(row.packed)))]

@@ -20,6 +20,8 @@ from leafpost.schema.sharing import shares
 
 ShareStatus = Literal["private", "published", "paused"]
 T = TypeVar("T")
+MergeStep = Callable[[Connection, int, int, int], None]
+"""Joins the transaction that ends a merge. It gets the user, the label that goes and the one that stays."""
 
 DESCRIPTION_CHARACTERS = 1_000
 _CHUNK = 500
@@ -58,8 +60,9 @@ class LabelExistsError(ConflictError):
 
 
 class Labels:
-    def __init__(self, db: Database, publisher: Publisher, clock: Clock) -> None:
+    def __init__(self, db: Database, on_merge: MergeStep, publisher: Publisher, clock: Clock) -> None:
         self._db = db
+        self._on_merge = on_merge
         self._publisher = publisher
         self._clock = clock
 
@@ -141,6 +144,8 @@ class Labels:
         take_off(connection, link_ids, [label_id], self._clock())
         if len(link_ids) == _CHUNK:
             return True
+        if into_id:
+            self._on_merge(connection, user_id, label_id, into_id)
         connection.run(delete(labels).where(_THIS), label_id=label_id)
         self._publisher.publish(connection, user_id, ArticlesChanged())
         return False

@@ -1,5 +1,6 @@
 """Mark-all-read and its Undo. Each is a job in chunks, so that a million articles hold nobody up."""
 
+from bisect import bisect_right
 from functools import cache
 from typing import Any
 
@@ -11,9 +12,11 @@ from leafpost.domain.errors import ConflictError, InvalidFieldError
 from leafpost.domain.events import ArticlesChanged
 from leafpost.domain.protocols import Publisher
 from leafpost.features.library.cursors import Cursor, cursor_parameters, in_order, past_cursor
+from leafpost.features.library.finding import all_matches
 from leafpost.features.library.marks import Marks, store_marks
 from leafpost.features.library.selection import NEWEST_ID, Shape, of_listed_links, resolve
 from leafpost.features.library.values import Selection
+from leafpost.formats.search.query import parse_query
 from leafpost.infra.db import Connection, Database
 from leafpost.infra.jobs import JobNotFoundError, Jobs, Run
 from leafpost.schema.library import links
@@ -25,6 +28,10 @@ _CHUNK = 1_000
 class MarkedAll(Struct):
     marked: int
     undo_id: int
+
+
+class _Order(Selection, frozen=True):
+    q: str | None = None
 
 
 class _Progress(Struct):
@@ -45,8 +52,10 @@ class MarkAll:
         self._publisher = publisher
         self._clock = clock
 
-    async def mark_read(self, user_id: int, selection: Selection) -> MarkedAll:
-        """Covers only what has arrived by now, or by `selection.max_id`."""
+    async def mark_read(self, user_id: int, selection: Selection, q: str | None = None) -> MarkedAll:
+        """Covers only what has arrived by now, or by `selection.max_id`, and with `q` only its matches."""
+        if q is not None:
+            parse_query(q)
         if selection.filter == "read":
             raise InvalidFieldError("filter", "Read articles cannot be marked read.")
 
@@ -58,7 +67,7 @@ class MarkAll:
                 filter="unread" if selection.filter == "all" else selection.filter,
                 max_id=newest if selection.max_id is None else min(newest, selection.max_id),
             )
-            return self._jobs.create(connection, user_id, MARK_ALL, fixed)
+            return self._jobs.create(connection, user_id, MARK_ALL, _Order(**structs.asdict(fixed), q=q))
 
         job = await self._jobs.complete(await self._db.write(record), self.run_marking)
         return MarkedAll(job.done, job.id)
@@ -73,10 +82,14 @@ class MarkAll:
         return (await self._jobs.complete(run, self.run_undo)).done
 
     async def run_marking(self, run: Run) -> None:
-        selection = await self._jobs.given(run, Selection)
+        order = await self._jobs.given(run, _Order)
+        # A search is run once, and outside the writer.
+        found = (
+            await self._db.scan(all_matches, run.user_id, parse_query(order.q), order) if order.q else None
+        )
         progress: _Progress | None = run.saved_state(_Progress) or _Progress()
         while progress:
-            progress = await self._db.write_bulk(self._mark_chunk, run, selection, progress)
+            progress = await self._db.write_bulk(self._mark_chunk, run, order, found, progress)
 
     async def run_undo(self, run: Run) -> None:
         marking_id = await self._jobs.given(run, int)
@@ -86,14 +99,23 @@ class MarkAll:
         await self._db.write(self._publisher.publish, run.user_id, ArticlesChanged())
 
     def _mark_chunk(
-        self, connection: Connection, run: Run, selection: Selection, old: _Progress
+        self,
+        connection: Connection,
+        run: Run,
+        selection: Selection,
+        found: list[tuple[int, int]] | None,
+        old: _Progress,
     ) -> _Progress | None:
-        shape, parameters = resolve(connection, run.user_id, selection)
-        rows = connection.all(
-            _next(shape, old.cursor is not None), **parameters, **cursor_parameters(old.cursor)
-        )
+        if found is None:
+            shape, parameters = resolve(connection, run.user_id, selection)
+            rows = connection.all(
+                _next(shape, old.cursor is not None), **parameters, **cursor_parameters(old.cursor)
+            )
+        else:
+            start = bisect_right(found, (old.cursor.sort_at, old.cursor.id)) if old.cursor else 0
+            rows = found[start : start + _CHUNK]
         changed = store_marks(
-            connection, run.user_id, [row.id for row in rows], Marks(is_read=True), self._clock()
+            connection, run.user_id, [key for _, key in rows], Marks(is_read=True), self._clock()
         ).changed
         new = _Progress(
             old.chunks + 1, old.changed + len(changed), Cursor(0, *rows[-1]) if rows else old.cursor

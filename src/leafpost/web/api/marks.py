@@ -46,6 +46,7 @@ class Updated(Struct):
 
 
 class MarkRead(Body):
+    q: str | None = None
     feed_id: Id | None = None
     category_id: Id | None = None
     category: Literal["uncategorized"] | None = None
@@ -85,7 +86,7 @@ def mark_routes(features: Features) -> Routes:
 
     @post("/api/articles/mark-read", status_code=200)
     async def mark_all_read(request: Request, data: JSONBody[MarkRead]) -> Data[MarkedAll]:
-        """Give the list's `max_id`, so that what arrived since stays unread."""
+        """Give the list's `max_id`, so that what arrived since stays unread. `q` is as in /api/search."""
         selection = Selection(
             data.filter,
             data.feed_id,
@@ -95,7 +96,7 @@ def mark_routes(features: Features) -> Routes:
             older_than=int(data.older_than.timestamp()) if data.older_than else None,
             label_id=data.label_id,
         )
-        return Data(await mark_all.mark_read(request.user_id, selection))
+        return Data(await mark_all.mark_read(request.user_id, selection, data.q))
 
     @post("/api/articles/mark-read/{undo_id:int}/undo", status_code=200)
     async def undo_mark_all_read(request: Request, undo_id: PathId) -> Data[Restored]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Select, and_, bindparam, false, func, select, union_all
 
+from leafpost.features.library.criteria import Criteria, conditions_of
 from leafpost.features.library.cursors import (
     Cursor,
     cursor_of,
@@ -15,7 +16,6 @@ from leafpost.features.library.cursors import (
 )
 from leafpost.features.library.loading import fields_of, rows_with_bodies
 from leafpost.features.library.selection import NEWEST_ID, Shape, of_links, resolve
-from leafpost.features.library.syncing import Criteria, conditions_of
 from leafpost.features.library.values import FoundArticle, Pagination, Paging, SearchOrder, Selection
 from leafpost.features.search.matching import highlights_matching, matching, parameters_of
 from leafpost.formats.bodies import unpack_body

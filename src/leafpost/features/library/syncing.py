@@ -1,51 +1,26 @@
-"""The ids that an app asks for when it syncs: any mix of states, places and times, in any order."""
+"""The ids that an app asks for when it syncs, in any order."""
 
-import operator
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Literal
 
 from msgspec import Struct, structs
-from sqlalchemy import ColumnElement, bindparam, false, func, or_, select, true, union_all
+from sqlalchemy import ColumnElement, bindparam, func, select, union_all
 
 from leafpost.domain.errors import NotFoundError
+from leafpost.features.library.criteria import Criteria, Place, State, conditions_of, storable
 from leafpost.features.library.loading import OWN_LINKS
 from leafpost.features.library.mark_all import MarkAll
 from leafpost.features.library.pages import links_by_url
-from leafpost.features.library.selection import IS_UNFOLLOWED
 from leafpost.features.library.spellings import spellings_of
 from leafpost.features.library.values import Selection
 from leafpost.formats.articles import key_of
 from leafpost.formats.urls import normalize_url
 from leafpost.infra.db import Connection, Database, DrivenJoin
 from leafpost.schema.feeds import subscriptions
-from leafpost.schema.library import ARCHIVED, SAVED, VISIBLE, articles, labels, link_labels, links
+from leafpost.schema.library import ARCHIVED, SAVED, articles, labels, link_labels, links
 
-State = Literal[
-    "everything", "nothing", "read", "unread", "favorites", "saved", "queued", "archived", "unfollowed"
-]
-"""`queued` is saved and not archived. `unfollowed` is saved by hand, or kept from a feed that was left."""
 SortKey = Literal["arrival", "published", "saved", "updated", "archived"]
-
-
-class Place(Struct, frozen=True):
-    kind: Literal["feed", "category", "label"]
-    id: int | None
-    """None is the feeds in no category. Another user's id holds nothing."""
-
-
-class Criteria(Struct, frozen=True):
-    """All of it must hold. Times are Unix seconds, and include their bound; ids do not."""
-
-    within: tuple[State | Place, ...] = ()
-    without: tuple[State | Place, ...] = ()
-    within_any: tuple[State | Place, ...] = ()
-    above_id: int | None = None
-    below_id: int | None = None
-    arrived_since: int | None = None
-    arrived_until: int | None = None
-    updated_since: int | None = None
-    published_since: int | None = None
 
 
 class Newest(Struct):
@@ -57,18 +32,6 @@ class Newest(Struct):
     unread_by_label: dict[int, int]
 
 
-_LARGEST = 2**63 - 1
-_STATES: dict[State, ColumnElement[bool]] = {
-    "everything": true(),
-    "nothing": false(),
-    "read": links.c.is_read,
-    "unread": ~links.c.is_read,
-    "favorites": links.c.is_favorite,
-    "saved": links.c.saved_at.is_not(None),
-    "queued": SAVED,
-    "archived": ARCHIVED,
-    "unfollowed": IS_UNFOLLOWED,
-}
 _MARKABLE: dict[State, Selection] = {
     "everything": Selection(),
     "unread": Selection(),
@@ -99,7 +62,7 @@ _BY_LABEL = (
     .where(labels.c.user_id == bindparam("user_id"))
     .group_by(link_labels.c.label_id)
 )
-_SAVED_AMONG = select(links.c.id).where(OWN_LINKS, _STATES["saved"])
+_SAVED_AMONG = select(links.c.id).where(OWN_LINKS, links.c.saved_at.is_not(None))
 _ADDRESSES = (
     select(links.c.id, articles.c.url)
     .join_from(links, articles, articles.c.id == links.c.shown_id)
@@ -142,7 +105,7 @@ class Syncing:
     async def mark_read(self, user_id: int, group: State | Place, until: int | None) -> None:
         """What had arrived by then. A place that has gone is no error: an app would retry it for ever."""
         if selection := _selection_of(group):
-            selection = structs.replace(selection, arrived_until=until and _storable(until))
+            selection = structs.replace(selection, arrived_until=until and storable(until))
             with suppress(NotFoundError):
                 await self._mark_all.mark_read(user_id, selection)
 
@@ -186,44 +149,12 @@ class Syncing:
         return await self._db.scan(find)
 
 
-def conditions_of(criteria: Criteria) -> list[ColumnElement[bool]]:
-    conditions = [links.c.user_id == bindparam("user_id"), VISIBLE]
-    conditions += map(_holds, criteria.within)
-    conditions += (_holds(group).is_not(True) for group in criteria.without)
-    if criteria.within_any:
-        conditions.append(or_(*map(_holds, criteria.within_any)))
-    for column, holds, bound in (
-        (links.c.id, operator.gt, criteria.above_id),
-        (links.c.id, operator.lt, criteria.below_id),
-        (links.c.created_at, operator.ge, criteria.arrived_since),
-        (links.c.created_at, operator.le, criteria.arrived_until),
-        (links.c.updated_at, operator.ge, criteria.updated_since),
-        (links.c.sort_at, operator.ge, criteria.published_since),
-    ):
-        if bound is not None:
-            conditions.append(holds(column, _storable(bound)))
-    return conditions
-
-
-def _holds(group: State | Place) -> ColumnElement[bool]:
-    if not isinstance(group, Place):
-        return _STATES[group]
-    key = group.id and _storable(group.id)
-    if group.kind == "label":
-        return links.c.id.in_(select(link_labels.c.link_id).where(link_labels.c.label_id == key))
-    return (links.c.subscription_id if group.kind == "feed" else links.c.category_id) == key
-
-
 def _selection_of(group: State | Place) -> Selection | None:
     if not isinstance(group, Place):
         return _MARKABLE.get(group)
     if group.id is None:
         return Selection(is_uncategorized=True)
-    key = _storable(group.id)
+    key = storable(group.id)
     if group.kind == "category":
         return Selection(category_id=key)
     return Selection(feed_id=key) if group.kind == "feed" else Selection(label_id=key)
-
-
-def _storable(number: int) -> int:
-    return max(-_LARGEST, min(number, _LARGEST))

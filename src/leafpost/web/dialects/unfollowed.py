@@ -1,7 +1,7 @@
 """Feed readers' APIs need every item to be in a listed feed. One made-up feed takes those that are not."""
 
 from leafpost.features.catalogue import Features
-from leafpost.features.library.syncing import Criteria, Place, State
+from leafpost.features.library.criteria import Criteria, Place, State
 from leafpost.features.library.values import Article
 
 FEED_ID = 2**31 - 1

@@ -6,7 +6,7 @@ from typing import Any
 
 from leafpost.domain.errors import MalformedError
 from leafpost.features.catalogue import Features
-from leafpost.features.library.syncing import Criteria, Place, State
+from leafpost.features.library.criteria import Criteria, Place, State
 from leafpost.web.dialects import unfollowed
 from leafpost.web.dialects.parameters import Parameters, whole_number
 from leafpost.web.dialects.pictures import Pictures

@@ -6,7 +6,7 @@ from leafpost.domain.errors import MalformedError
 from leafpost.domain.limits import NAME_CHARACTERS
 from leafpost.domain.names import folded
 from leafpost.features.catalogue import Features
-from leafpost.features.library.syncing import Criteria, Place, State
+from leafpost.features.library.criteria import Criteria, Place, State
 from leafpost.web.dialects import unfollowed
 from leafpost.web.dialects.greader.names import STATE, canonical, label_name
 from leafpost.web.dialects.parameters import Parameters

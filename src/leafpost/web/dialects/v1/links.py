@@ -7,8 +7,8 @@ from litestar import get, patch, post
 from litestar.params import FromPath
 
 from leafpost.features.catalogue import Features
+from leafpost.features.library.criteria import Criteria, Place, State
 from leafpost.features.library.marks import Marks
-from leafpost.features.library.syncing import Criteria, Place, State
 from leafpost.features.library.values import Article, ArticleNotFoundError
 from leafpost.features.saving.changes import Change
 from leafpost.features.saving.saving import NewSave

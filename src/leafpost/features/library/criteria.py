@@ -1,0 +1,81 @@
+"""What an app may ask of articles: any mix of states, places and times."""
+
+import operator
+from typing import Literal
+
+from msgspec import Struct
+from sqlalchemy import ColumnElement, bindparam, false, or_, select, true
+
+from leafpost.features.library.selection import IS_UNFOLLOWED
+from leafpost.schema.library import ARCHIVED, SAVED, VISIBLE, link_labels, links
+
+State = Literal[
+    "everything", "nothing", "read", "unread", "favorites", "saved", "queued", "archived", "unfollowed"
+]
+"""`queued` is saved and not archived. `unfollowed` is saved by hand, or kept from a feed that was left."""
+
+
+class Place(Struct, frozen=True):
+    kind: Literal["feed", "category", "label"]
+    id: int | None
+    """None is the feeds in no category. Another user's id holds nothing."""
+
+
+class Criteria(Struct, frozen=True):
+    """All of it must hold. Times are Unix seconds, and include their bound; ids do not."""
+
+    within: tuple[State | Place, ...] = ()
+    without: tuple[State | Place, ...] = ()
+    within_any: tuple[State | Place, ...] = ()
+    above_id: int | None = None
+    below_id: int | None = None
+    arrived_since: int | None = None
+    arrived_until: int | None = None
+    updated_since: int | None = None
+    published_since: int | None = None
+
+
+_LARGEST = 2**63 - 1
+_STATES: dict[State, ColumnElement[bool]] = {
+    "everything": true(),
+    "nothing": false(),
+    "read": links.c.is_read,
+    "unread": ~links.c.is_read,
+    "favorites": links.c.is_favorite,
+    "saved": links.c.saved_at.is_not(None),
+    "queued": SAVED,
+    "archived": ARCHIVED,
+    "unfollowed": IS_UNFOLLOWED,
+}
+
+
+def conditions_of(criteria: Criteria) -> list[ColumnElement[bool]]:
+    conditions = [links.c.user_id == bindparam("user_id"), VISIBLE]
+    conditions += map(_holds, criteria.within)
+    conditions += (_holds(group).is_not(True) for group in criteria.without)
+    if criteria.within_any:
+        conditions.append(or_(*map(_holds, criteria.within_any)))
+    for column, holds, bound in (
+        (links.c.id, operator.gt, criteria.above_id),
+        (links.c.id, operator.lt, criteria.below_id),
+        (links.c.created_at, operator.ge, criteria.arrived_since),
+        (links.c.created_at, operator.le, criteria.arrived_until),
+        (links.c.updated_at, operator.ge, criteria.updated_since),
+        (links.c.sort_at, operator.ge, criteria.published_since),
+    ):
+        if bound is not None:
+            conditions.append(holds(column, storable(bound)))
+    return conditions
+
+
+def _holds(group: State | Place) -> ColumnElement[bool]:
+    if not isinstance(group, Place):
+        return _STATES[group]
+    key = group.id and storable(group.id)
+    if group.kind == "label":
+        return links.c.id.in_(select(link_labels.c.link_id).where(link_labels.c.label_id == key))
+    return (links.c.subscription_id if group.kind == "feed" else links.c.category_id) == key
+
+
+def storable(number: int) -> int:
+    return max(-_LARGEST, min(number, _LARGEST))

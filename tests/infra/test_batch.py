@@ -55,7 +55,7 @@ async def test_a_failed_batch_is_retried_under_newer_values(store, caplog):
     store.finish(OSError("disk full"))
 
     assert await store.batches.get() == {"a": 0, "b": 1}
-    assert caplog.messages == ["batch was not stored"]
+    assert caplog.messages == ["storing a batch failed"]
     store.finish()
     await batcher.close()
 

@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, bindparam, case, delete, insert, select, u
 from leafpost.domain.clock import DAY, HOUR, Clock
 from leafpost.domain.errors import LeafpostError, RemoteError
 from leafpost.infra.db import Connection, Database, Row, among, bound
+from leafpost.infra.db.errors import DatabaseUnavailableError
 from leafpost.infra.leases import RELEASED, LeaseLostError, Leases
 from leafpost.infra.tasks import Tasks, log_failure
 from leafpost.schema.infra import outbox
@@ -18,6 +19,7 @@ Sender = Callable[[bytes], Awaitable[None]]
 Status = Literal["waiting", "sent", "refused"]
 
 _BATCH = 100
+_RECORD_AGAIN_SECONDS = 0.1
 # Seconds until the next attempt, by the number of earlier ones.
 _WAITS = (*(5 << attempts for attempts in range(10)), HOUR)
 _SENT_KEPT_FOR = 7 * DAY
@@ -148,6 +150,14 @@ class Outbox:
         finally:
             self._busy_lanes.discard(lane)
 
+    async def _write_once_possible(self, record: Callable[[Connection], None]) -> None:
+        """What has been sent and is not recorded would be sent again."""
+        while True:
+            try:
+                return await self._db.write(record)
+            except DatabaseUnavailableError:
+                await asyncio.sleep(_RECORD_AGAIN_SECONDS)
+
     async def _send(self, row: Row) -> bool:
         """Whether the lane is worth going on with."""
         status: Status = "sent"
@@ -174,7 +184,7 @@ class Outbox:
                     self._put_off_lane, of_lane=row.lane, channels=[row.channel], now=now, error=problem
                 )
 
-        await self._db.write(record)
+        await self._write_once_possible(record)
         if is_down:
             self._down_lanes.add(row.lane)
         elif row.lane in self._down_lanes:

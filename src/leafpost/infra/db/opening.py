@@ -17,7 +17,7 @@ from leafpost.schema import REVISION
 _REVISION = "SELECT version_num FROM alembic_version"
 
 
-def open_database(target: Path | str, connections: int = 4) -> Database:
+def open_database(target: Path | str, connections: int = 12) -> Database:
     if prepare(target) != REVISION:
         from leafpost.infra.db.migrate import upgrade
 

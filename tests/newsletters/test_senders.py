@@ -130,12 +130,23 @@ def test_a_paused_feed_keeps_its_mail_for_later_and_for_the_export(server, clien
     archive = client.get("/api/exports/full").content
 
     client.data(feed_path(client), "PATCH", {"is_active": True})
-    for user in (client, moved):
-        assert imported(user, archive)["result"]["failed"] == 0
+    assert imported(moved, archive)["result"]["failed"] == 0
 
+    for user in (client, moved):
         assert (user.titles(), shown_image(user)) == (["Pictured", "Issue 1"], image)
         downloads = [user.get(each).content for each in links_in(user.article("Pictured")["content"])]
         assert downloads == list(ATTACHED.values())
+
+
+def test_importing_waiting_mail_into_its_own_account_makes_no_second_copy(server, client):
+    receive(server, client, letter())
+    client.data(feed_path(client), "PATCH", {"is_active": False})
+    receive(server, client, letter("Issue 2"))
+
+    imported(client, client.get("/api/exports/full").content)
+    client.data(feed_path(client), "PATCH", {"is_active": True})
+
+    assert client.titles() == ["Issue 2", "Issue 1"]
 
 
 @pytest.mark.parametrize(

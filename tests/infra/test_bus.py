@@ -57,7 +57,7 @@ async def test_nobody_hears_of_a_failed_write_and_later_events_arrive(db, time):
 async def test_an_event_that_commits_after_a_newer_one_is_not_missed(db, time):
     here, (there, heard) = Bus(db, time), await following(db, time)
     has_drawn, go = threading.Event(), threading.Event()
-    slow = db.write(
+    slow = db.write_bulk(
         lambda connection: (here.publish(connection, 1, JobProgress(1)), has_drawn.set(), go.wait(30))
     )
     await asyncio.to_thread(has_drawn.wait)

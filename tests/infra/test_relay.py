@@ -178,7 +178,7 @@ async def test_a_slow_transaction_is_waited_for_and_a_failed_one_is_not(db, time
     with pytest.raises(ZeroDivisionError):
         await db.write(lambda connection: (node.bus.publish(connection, 1, JobProgress("never")), 1 / 0))
     has_drawn, go = threading.Event(), threading.Event()
-    slow = db.write(
+    slow = db.write_bulk(
         lambda connection: (
             node.bus.publish(connection, 1, JobProgress("slow")),
             has_drawn.set(),

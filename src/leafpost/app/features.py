@@ -11,6 +11,10 @@ from leafpost.features.accounts.sign_in import SignIn
 from leafpost.features.accounts.sign_up import SignUp
 from leafpost.features.accounts.tokens import Tokens
 from leafpost.features.accounts.users import Users
+from leafpost.features.admin.directory import Directory
+from leafpost.features.admin.health import Checkup
+from leafpost.features.admin.metrics import Metrics
+from leafpost.features.admin.presence import Presence
 from leafpost.features.catalogue import Features
 from leafpost.features.digests.consent import Consent
 from leafpost.features.digests.digests import Digests
@@ -102,6 +106,7 @@ from leafpost.infra.crypto import Passwords, Signer
 from leafpost.infra.fetch import PageFetcher
 from leafpost.infra.jobs import Jobs
 from leafpost.infra.mail.imap import Imap
+from leafpost.infra.meter import Meter
 from leafpost.infra.outbox import Outbox
 from leafpost.infra.signing_keys import signing_key
 
@@ -112,6 +117,7 @@ async def wire_features(
     db, packer, bus, limiter = plumbing.db, plumbing.packer, plumbing.bus, plumbing.shared.limiter
     fetcher, mailer, pool = plumbing.fetcher, plumbing.mailer, plumbing.pool
     jobs = Jobs(db, bus, clock)
+    meter = Meter()
 
     passwords = Passwords()
     users = Users(db, passwords, bus, clock)
@@ -130,7 +136,7 @@ async def wire_features(
     health = Health(db, sources, bus, settings.poll_min_interval, clock)
     moves = Moves(db, delivery, settling, health, bus)
     ingest = Ingest(db, pool, sources, health, delivery, clock)
-    checker = Checker(fetcher, sources, ingest, health, moves, clock)
+    checker = Checker(fetcher, sources, ingest, health, moves, meter, clock)
     hub_pushes = Pushes(db, sources, ingest, checker, health)
     callbacks_at = callback_origin(settings.base_url, settings.fetch_allow_private_networks)
     hub_planning = Planning(db, packer, health, callbacks_at, clock)
@@ -186,12 +192,15 @@ async def wire_features(
     restoring = Restoring(db, jobs, pool, users, modules, categories, editing, settling, bus, clock)
     mark_all = MarkAll(db, jobs, bus, clock)
     model = _summary_model(settings)
+    presence = Presence(db, bus, valkey, meter, bool(settings.metrics_token), clock)
+    checkup = Checkup(db, bus, presence, clock)
     features = Features(
         db=db,
         bus=bus,
         jobs=jobs,
         outbox=outbox,
         limiter=limiter,
+        meter=meter,
         valkey=valkey,
         users=users,
         tokens=tokens,
@@ -257,7 +266,11 @@ async def wire_features(
         imports=Imports(db, jobs, limiter, [restoring, OtherProducts(db, jobs, pool, opml, bus, clock)]),
         miniflux=MinifluxImport(db, jobs, miniflux_feeds, fetcher, pool, packer, limiter, bus, clock),
         exports=Exports(db, images, pool, clock),
-        erasure=Erasure(db, jobs, users, purging, sweeping),
+        erasure=Erasure(db, jobs, users, purging, sweeping, outbox, clock),
+        directory=Directory(db),
+        presence=presence,
+        checkup=checkup,
+        metrics=Metrics(db, checkup),
     )
     closing.push_async_callback(features.summaries.close)
     closing.push_async_callback(features.views.close)

@@ -103,6 +103,9 @@ async def provide_service(
     is_alone = is_alone and listener is not None and not settings.database_url
     async with AsyncExitStack() as running:
         features = await running.enter_async_context(open_features(settings, clock))
+        await running.enter_async_context(
+            features.presence.reporting(is_server=listener is not None, is_worker=has_worker)
+        )
         await running.enter_async_context(keeping_up(features))
         if has_worker:
             await running.enter_async_context(receiving_mail(features, _listener_settings(settings)))
@@ -123,6 +126,7 @@ def web_settings(settings: Settings) -> WebSettings:
         settings.hsts_max_age,
         rate,
         settings.proxy_images_for_apps,
+        settings.metrics_token,
     )
 
 

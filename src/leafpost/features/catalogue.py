@@ -7,6 +7,10 @@ from leafpost.features.accounts.sign_in import SignIn
 from leafpost.features.accounts.sign_up import SignUp
 from leafpost.features.accounts.tokens import Tokens
 from leafpost.features.accounts.users import Users
+from leafpost.features.admin.directory import Directory
+from leafpost.features.admin.health import Checkup
+from leafpost.features.admin.metrics import Metrics
+from leafpost.features.admin.presence import Presence
 from leafpost.features.digests.digests import Digests
 from leafpost.features.digests.scheduling import Scheduling
 from leafpost.features.feeds.categories import Categories
@@ -68,6 +72,7 @@ from leafpost.features.websub.pushes import Pushes
 from leafpost.infra.bus import Bus
 from leafpost.infra.db import Database
 from leafpost.infra.jobs import Jobs
+from leafpost.infra.meter import Meter
 from leafpost.infra.outbox import Outbox
 from leafpost.infra.ratelimit import RateLimiter
 from leafpost.infra.valkey.link import ValkeyLink
@@ -80,6 +85,7 @@ class Features:
     jobs: Jobs
     outbox: Outbox
     limiter: RateLimiter
+    meter: Meter
     valkey: ValkeyLink | None
 
     users: Users
@@ -154,3 +160,8 @@ class Features:
     miniflux: MinifluxImport
     exports: Exports
     erasure: Erasure
+
+    directory: Directory
+    presence: Presence
+    checkup: Checkup
+    metrics: Metrics

@@ -19,6 +19,7 @@ from leafpost.web.dialects.fever.dialect import Fever
 from leafpost.web.dialects.forms.dialect import Forms
 from leafpost.web.dialects.forms.links import FormLinks
 from leafpost.web.dialects.greader.dialect import GoogleReader
+from leafpost.web.dialects.metrics import Prometheus
 from leafpost.web.dialects.pictures import Pictures
 from leafpost.web.dialects.shared.dialect import SharedLabels
 from leafpost.web.dialects.v1.dialect import V1
@@ -43,12 +44,14 @@ def create_web(features: Features, settings: WebSettings) -> Gate:
         WebSub(features.hub_callbacks),
         SharedLabels(features.public_shares),
         DigestLinks(features.digests),
+        Prometheus(features.metrics, settings.metrics_token),
     ]
     dialects.append(FormLinks(features.subscribers))
     if features.intake.forms:
         _check_paths(features.intake.forms, dialects)
         dialects.append(Forms(features.intake))
-    return Gate(dialects, route_table(dialects), _send_error, WebApp(), features.limiter, settings)
+    meter = features.meter if settings.metrics_token else None
+    return Gate(dialects, route_table(dialects), _send_error, WebApp(), features.limiter, meter, settings)
 
 
 def route_table(dialects: Sequence[Dialect]) -> Litestar:

@@ -10,3 +10,4 @@ class WebSettings(Struct, frozen=True):
     hsts_max_age: int
     rate: Rate
     proxies_images_for_apps: bool
+    metrics_token: str

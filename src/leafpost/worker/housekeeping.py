@@ -17,6 +17,7 @@ async def keep_house(features: Features, retention_days: int, clock: Clock) -> N
         features.tokens.forget_expired,
         features.bus.forget_old,
         features.jobs.forget_old,
+        features.presence.forget_gone,
         features.outbox.forget_old,
         features.digest_scheduling.forget_old,
         features.gathering.forget_old,

@@ -8,6 +8,7 @@ from functools import partial
 from leafpost.domain.clock import HOUR, MINUTE, Clock
 from leafpost.domain.errors import UnavailableError
 from leafpost.domain.events import ArticlesAdded, FeedsChanged, StoredEvent
+from leafpost.features.admin.measures import take_census
 from leafpost.features.catalogue import Features
 from leafpost.features.feeds.refreshing import REFRESH_ALL
 from leafpost.features.library.mark_all import MARK_ALL, UNDO
@@ -85,6 +86,7 @@ async def working(
         repeat("storing pushes", features.hub_pushes.store_waiting, promptly, features.hub_pushes.has_news),
         repeat("fetching icons", features.icons.fetch_due, 10 * MINUTE, has_feeds),
         repeat("merging the search index", partial(merge_index, features.db), 10 * MINUTE, has_articles),
+        repeat("counting users and feeds", partial(take_census, features.db), 5 * MINUTE),
         repeat("housekeeping", partial(keep_house, features, retention_days, clock), HOUR),
     ):
         tasks.start(loop)

@@ -19,6 +19,7 @@ from leafpost.infra.crypto import SealedValueError
 from leafpost.infra.db import Row
 from leafpost.infra.fetch import Answer, Credentials, Fetcher, FetchError
 from leafpost.infra.fetch.errors import held_error
+from leafpost.infra.meter import Meter
 
 log = logging.getLogger(__name__)
 
@@ -38,13 +39,21 @@ class Checked(Struct):
 
 class Checker:
     def __init__(
-        self, fetcher: Fetcher, sources: Sources, ingest: Ingest, health: Health, moves: Moves, clock: Clock
+        self,
+        fetcher: Fetcher,
+        sources: Sources,
+        ingest: Ingest,
+        health: Health,
+        moves: Moves,
+        meter: Meter,
+        clock: Clock,
     ) -> None:
         self._fetcher = fetcher
         self._sources = sources
         self._ingest = ingest
         self._health = health
         self._moves = moves
+        self._meter = meter
         self._clock = clock
 
     async def check(
@@ -54,6 +63,13 @@ class Checker:
         if feed.is_local:
             self._health.store_soon(self._health.untouched(feed))
             return Checked(feed.id, is_unchanged=True)
+        checked = await self._check(feed, answer, credentials)
+        self._meter.feed_check(
+            "failed" if checked.error else "unchanged" if checked.is_unchanged else "changed"
+        )
+        return checked
+
+    async def _check(self, feed: Row, answer: Answer | None, credentials: Credentials | None) -> Checked:
         try:
             answer = answer or await self._fetch(feed, credentials or self._sources.credentials_of(feed))
             checked = await self._take_in(feed, answer)

@@ -6,6 +6,7 @@ from litestar import Response
 from leafpost.domain.errors import ForbiddenError, LeafpostError, UnauthenticatedError
 from leafpost.features.catalogue import Features
 from leafpost.web.api import cookies
+from leafpost.web.api.admin import admin_routes
 from leafpost.web.api.articles import article_routes
 from leafpost.web.api.auth import auth_routes
 from leafpost.web.api.categories import category_routes
@@ -64,6 +65,7 @@ class Api(Dialect):
 
     def routes(self) -> Routes:
         groups = (
+            admin_routes,
             newsletter_routes,
             *(sharing_routes, summary_routes),
             notification_routes,

@@ -8,6 +8,7 @@ from typing import Any
 
 from leafpost.domain.errors import UnauthenticatedError, UnavailableError
 from leafpost.features.accounts.sign_in import network_of
+from leafpost.infra.meter import Meter
 from leafpost.infra.ratelimit import RateLimiter
 from leafpost.web.dialect import Dialect
 from leafpost.web.middleware import compression
@@ -33,6 +34,7 @@ class Gate:
         send_error: ErrorSender,
         web_app: App,
         limiter: RateLimiter,
+        meter: Meter | None,
         settings: WebSettings,
     ) -> None:
         by_prefix = [(prefix, dialect) for dialect in dialects for prefix in dialect.prefixes]
@@ -43,6 +45,7 @@ class Gate:
         self._send_error = send_error
         self._web_app = web_app
         self._limiter = limiter
+        self._meter = meter
         self._settings = settings
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
@@ -57,6 +60,9 @@ class Gate:
                 raise
             await self._send_error(UnavailableError(_STOPPING), scope, receive, answer.send)
         finally:
+            if self._meter and answer.status:
+                api = type(scope.get("dialect", self._web_app)).__name__.lower()
+                self._meter.request(api, answer.status, answer.begun_at - started)
             # The query is left out: it can hold tokens, passwords and what people search for.
             fields = {
                 "method": visit.method,
@@ -99,10 +105,12 @@ class _Answer:
         self._hsts_max_age = hsts_max_age
         self._start: Any = None
         self.status = 0
+        self.begun_at = 0.0
 
     async def send(self, message: Any) -> None:
         if message["type"] == "http.response.start":
             self._start, self.status = message, message["status"]
+            self.begun_at = time.perf_counter()
             return
         if start := self._start:
             self._start = None

@@ -1,12 +1,12 @@
 import "./forms.css";
 import { MailOpen } from "lucide-preact";
-import { useEffect } from "preact/hooks";
 import { api, dataOf } from "../api/client";
 import { Copyable } from "../apps/Copyable";
 import { t } from "../i18n";
 import { useLoaded } from "../ui/hooks";
 import { Section } from "../ui/Page";
 import { Failure, Placeholder, Skeleton } from "../ui/Placeholder";
+import { useReloading } from "../ui/useReloading";
 import { edition, reload } from "./changes";
 import { FormCard } from "./FormCard";
 import { currentFilter, type Filter, hrefOf } from "./filter";
@@ -30,16 +30,7 @@ export function FormSettings() {
   const isWaiting =
     value?.forms.some(({ counts }) => counts.waiting) ||
     value?.page.submissions.some(({ status }) => status === "waiting");
-  // Counted from each answer, so that a slow server is not asked twice at once.
-  useEffect(() => {
-    const reloadIfSeen = () => document.hidden || reload();
-    const timer = setTimeout(reloadIfSeen, isWaiting ? WHILE_WAITING_MS : OTHERWISE_MS);
-    document.addEventListener("visibilitychange", reloadIfSeen);
-    return () => {
-      clearTimeout(timer);
-      document.removeEventListener("visibilitychange", reloadIfSeen);
-    };
-  }, [value, error]);
+  useReloading({ value, error, reload }, isWaiting ? WHILE_WAITING_MS : OTHERWISE_MS);
 
   if (error) return <Failure error={error} retry={reload} />;
   if (!value) return <Skeleton blocks={2} />;

@@ -26,11 +26,13 @@ const SECTIONS = {
   summaries: lazy(async () => (await import("../summaries/SummarySettings")).SummarySettings),
   digests: lazy(async () => (await import("../digests/DigestSettings")).DigestSettings),
   transfer: TransferSettings,
+  users: lazy(async () => (await import("../admin/UserSettings")).UserSettings),
   forms: lazy(async () => (await import("../forms/FormSettings")).FormSettings),
+  health: lazy(async () => (await import("../admin/HealthSettings")).HealthSettings),
 };
 const NAMES = Object.keys(SECTIONS) as (keyof typeof SECTIONS)[];
 const isForAdmins = (name: (typeof NAMES)[number]) =>
-  name === "forms" || (name === "summaries" && !hasSummaries());
+  ["users", "forms", "health"].includes(name) || (name === "summaries" && !hasSummaries());
 
 export function SettingsPage({ section }: { section?: string }) {
   const { settings } = t();

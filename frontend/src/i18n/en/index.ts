@@ -1,4 +1,5 @@
 import { account } from "./account";
+import { admin } from "./admin";
 import { apps } from "./apps";
 import { feeds } from "./feeds";
 import { forms } from "./forms";
@@ -22,6 +23,7 @@ export const en = {
   ...saving,
   ...rules,
   ...account,
+  ...admin,
   ...apps,
   ...forms,
   ...newsletters,

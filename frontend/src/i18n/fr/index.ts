@@ -1,5 +1,6 @@
 import type { Messages } from "../en";
 import { account } from "./account";
+import { admin } from "./admin";
 import { apps } from "./apps";
 import { errors, fieldErrors } from "./errors";
 import { feeds } from "./feeds";
@@ -21,6 +22,7 @@ export const fr: Messages = {
   ...saving,
   ...rules,
   ...account,
+  ...admin,
   ...apps,
   ...forms,
   ...newsletters,

@@ -74,7 +74,7 @@ async def working(
     promptly = soon if is_alone else _LOOK_FOR_OTHERS_WORK_SECONDS
     tasks = Tasks("the worker")
     for loop in (
-        repeat("polling", partial(features.refreshing.poll_due, has_room.set), soon, has_room, gather=0.01),
+        repeat("polling", partial(features.refreshing.poll_due, has_room.set), soon, has_room, gather=0.03),
         repeat("resuming jobs", partial(features.jobs.resume_abandoned, job_handlers(features)), soon),
         repeat("gathering notices", features.gathering.queue_due, soon),
         repeat("outbox delivery", features.outbox.deliver_due, promptly, features.outbox.has_news),

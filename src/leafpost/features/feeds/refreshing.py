@@ -22,7 +22,7 @@ from leafpost.schema.feeds import subscriptions
 REFRESH_ALL = "refresh-all"
 FEEDS_PER_HOST = 2
 
-_DUE_SEEN_AT_ONCE = 200
+_DUE_SEEN_AT_ONCE = 100
 _LEASED_PER_HOST = 10
 _PROGRESS_SECONDS = 0.25
 

@@ -35,6 +35,8 @@ class Checked(Struct):
     error: LeafpostError | None = None
     replaced_by: str | None = None
     """Where the feed has moved for good, if that is another feed's address."""
+    texts: dict[int, str] = {}
+    """Of the new articles of a feed that nobody follows yet, for its first subscriber's rules."""
 
 
 class Checker:
@@ -114,7 +116,8 @@ class Checker:
         # Neither the old address's hub nor what that has pushed may pass for the new address's word.
         known_hash = None if answer.permanent_url and feed.hub_url else feed.document_hash
         if answer.status != 304 and (document_hash := _hash_of(answer)) != known_hash:
-            return Checked(feed.id, await self._ingest.store(feed, answer, document_hash))
+            texts = await self._ingest.store(feed, answer, document_hash)
+            return Checked(feed.id, len(texts), texts={} if feed.is_followed else texts)
         self._health.store_soon(self._health.success(feed, answer))
         return Checked(feed.id, is_unchanged=True)
 

@@ -54,8 +54,8 @@ class Ingest:
             select(feeds.c.id).where(THIS_FEED, sources.leases.is_mine).with_for_update(key_share=True)
         )
 
-    async def store(self, feed: Row, answer: Answer, document_hash: int) -> int:
-        """Ends the feed's lease, and returns how many articles are new."""
+    async def store(self, feed: Row, answer: Answer, document_hash: int) -> dict[int, str]:
+        """Ends the feed's lease, and returns the plain text of each new article, by its id."""
         known = await self._db.read(load_current_items, feed.id)
         document = await self._pool.run(
             prepare_feed, answer.body, answer.url, answer.content_type, frozenset(known)
@@ -87,7 +87,7 @@ class Ingest:
         document: PreparedFeed,
         known: dict[int, int],
         finish: Callable[[Connection, dict[int, int]], None],
-    ) -> int:
+    ) -> dict[int, str]:
         """`finish` joins the last transaction, and gets the document's article ids by fingerprint."""
         current = {
             item.fingerprint: known[item.fingerprint] for item in document.items if item.article is None
@@ -101,13 +101,14 @@ class Ingest:
         for part in earlier:
             stored += await self._db.write_bulk(self._store_items, feed_id, part, stored)
 
-        def store_last(connection: Connection) -> None:
+        def store_last(connection: Connection) -> list[int]:
             ids = stored + self._store_items(connection, feed_id, last, stored)
             changed = {change.fingerprint: key for change, key in zip(changes, ids, strict=True)}
             finish(connection, current | changed)
+            return ids
 
-        await self._db.write_bulk(store_last)
-        return sum(change.article_id is None for change in changes)
+        pairs = zip(await self._db.write_bulk(store_last), changes, strict=True)
+        return {key: change.article.text for key, change in pairs if change.article_id is None}
 
     def _store_items(
         self, connection: Connection, feed_id: int, changes: list[_Change], earlier: list[int]

@@ -38,12 +38,20 @@ class Moves:
         self._health = health
         self._publisher = publisher
 
-    def catch_up(self, connection: Connection, subscription: Row, once_had: Sequence[int] = ()) -> None:
+    def catch_up(
+        self,
+        connection: Connection,
+        subscription: Row,
+        once_had: Sequence[int] = (),
+        texts: dict[int, str] | None = None,
+    ) -> None:
         """Give a new, resumed, restored or moved subscription the current items that it has not had."""
         current = sorted(load_current_items(connection, subscription.feed_id).values())
         is_new_here = not subscription.delivered_up_to
         had = already_had(connection, subscription.id, current, once_had) if is_new_here else ()
-        self._delivery.deliver(connection, subscription.feed_id, current, subscription.id, but=had)
+        self._delivery.deliver(
+            connection, subscription.feed_id, current, subscription.id, but=had, texts=texts
+        )
 
     def move(self, connection: Connection, subscription: Row, feed_id: int) -> Run | None:
         """Point one subscription at another feed. If its user has one there already, it takes that one in."""

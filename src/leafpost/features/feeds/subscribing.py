@@ -122,7 +122,7 @@ class Subscribing:
 
         def create(connection: Connection) -> tuple[int, Run | None]:
             self._prepare_to_join(connection, user_id, checked.feed_id, address)
-            created = self._create(connection, user_id, checked.feed_id, new)
+            created = self._create(connection, user_id, checked.feed_id, new, checked.texts)
             if also:
                 also(connection, error)
             return created
@@ -227,7 +227,7 @@ class Subscribing:
             self._sources.seal(connection, feed_id, address.credentials)
 
     def _create(
-        self, connection: Connection, user_id: int, feed_id: int, new: NewSubscription
+        self, connection: Connection, user_id: int, feed_id: int, new: NewSubscription, texts: dict[int, str]
     ) -> tuple[int, Run | None]:
         # A name that only repeats the feed's own would stop it from following the feed.
         name = None if connection.scalar(_TITLE, feed_id=feed_id) == new.name else new.name
@@ -247,5 +247,5 @@ class Subscribing:
             _INSERT, user_id=user_id, feed_id=feed_id, created_at=self._clock(), **options
         )
         self._publisher.publish(connection, user_id, FeedsChanged())
-        self._moves.catch_up(connection, subscription)
+        self._moves.catch_up(connection, subscription, texts=texts)
         return subscription.id, self._settling.record(connection, user_id, [old.id] if old else [])

@@ -36,7 +36,7 @@ class Checked(Struct):
     replaced_by: str | None = None
     """Where the feed has moved for good, if that is another feed's address."""
     texts: dict[int, str] = {}
-    """Of the new articles of a feed that nobody follows yet, for its first subscriber's rules."""
+    """Of the new articles of a feed that had not been read before, for its first subscriber's rules."""
 
 
 class Checker:
@@ -117,7 +117,7 @@ class Checker:
         known_hash = None if answer.permanent_url and feed.hub_url else feed.document_hash
         if answer.status != 304 and (document_hash := _hash_of(answer)) != known_hash:
             texts = await self._ingest.store(feed, answer, document_hash)
-            return Checked(feed.id, len(texts), texts={} if feed.is_followed else texts)
+            return Checked(feed.id, len(texts), texts=texts if feed.document_hash is None else {})
         self._health.store_soon(self._health.success(feed, answer))
         return Checked(feed.id, is_unchanged=True)
 

@@ -36,7 +36,7 @@ class Checked(Struct):
     replaced_by: str | None = None
     """Where the feed has moved for good, if that is another feed's address."""
     texts: dict[int, str] = {}
-    """Of the new articles of a feed that had not been read before, for its first subscriber's rules."""
+    """Of the new articles, if asked for. They spare a new subscriber's rules from unpacking them."""
 
 
 class Checker:
@@ -59,13 +59,20 @@ class Checker:
         self._clock = clock
 
     async def check(
-        self, feed: Row, *, answer: Answer | None = None, credentials: Credentials | None = None
+        self,
+        feed: Row,
+        *,
+        answer: Answer | None = None,
+        credentials: Credentials | None = None,
+        wants_texts: bool = False,
     ) -> Checked:
         """The lease has ended after the next `Health.flush`. Only a failure of our own storage is raised."""
         if feed.is_local:
             self._health.store_soon(self._health.untouched(feed))
             return Checked(feed.id, is_unchanged=True)
         checked = await self._check(feed, answer, credentials)
+        if not wants_texts:
+            checked.texts = {}
         self._meter.feed_check(
             "failed" if checked.error else "unchanged" if checked.is_unchanged else "changed"
         )
@@ -117,7 +124,7 @@ class Checker:
         known_hash = None if answer.permanent_url and feed.hub_url else feed.document_hash
         if answer.status != 304 and (document_hash := _hash_of(answer)) != known_hash:
             texts = await self._ingest.store(feed, answer, document_hash)
-            return Checked(feed.id, len(texts), texts=texts if feed.document_hash is None else {})
+            return Checked(feed.id, len(texts), texts=texts)
         self._health.store_soon(self._health.success(feed, answer))
         return Checked(feed.id, is_unchanged=True)
 

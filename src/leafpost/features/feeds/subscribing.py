@@ -207,7 +207,9 @@ class Subscribing:
                     feed = feed._replace(etag=None, last_modified=None)
                 with self._sources.leases.holding([feed.id]):
                     answer = self._discovery.take_answer(user_id, address)
-                    checked = await self._checker.check(feed, answer=answer, credentials=address.credentials)
+                    checked = await self._checker.check(
+                        feed, answer=answer, credentials=address.credentials, wants_texts=True
+                    )
                     if checked.error or checked.is_unchanged:
                         await self._health.flush()
                 return checked

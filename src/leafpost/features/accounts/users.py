@@ -12,6 +12,7 @@ from leafpost.domain.errors import ConflictError, InvalidFieldError, NotFoundErr
 from leafpost.domain.events import UserChanged, UserView
 from leafpost.domain.names import clean_name, folded
 from leafpost.domain.protocols import Publisher
+from leafpost.features.accounts.standing import active_admins, check_change, check_not_being_deleted
 from leafpost.features.accounts.tokens import revoke_all, revoke_sessions
 from leafpost.formats.addresses import email_address
 from leafpost.infra.crypto import Passwords
@@ -155,17 +156,44 @@ class Users:
         await self._db.write(reset)
 
     async def set_banned(self, user_id: int, is_banned: bool) -> None:
-        await self._db.write(self.store_ban, user_id, is_banned)
+        await self.set_standing(user_id, is_banned=is_banned)
 
-    def store_ban(self, connection: Connection, user_id: int, is_banned: bool) -> None:
-        change = (
-            update(users)
-            .where(users.c.id == user_id, users.c.is_banned != is_banned)
-            .values(is_banned=is_banned, revision=users.c.revision + 1)
-        )
-        if row := connection.first(change.returning(users)):
+    async def set_standing(
+        self,
+        user_id: int,
+        *,
+        is_admin: bool | None = None,
+        is_banned: bool | None = None,
+        by: int | None = None,
+    ) -> None:
+        """None leaves a thing as it is. `by` is the administrator who asks, unless the operator does."""
+
+        def change(connection: Connection) -> None:
+            check_change(connection, user_id, by, locks_out=bool(is_banned), demotes=is_admin is False)
+            check_not_being_deleted(connection, user_id)
+            self._store_standing(connection, user_id, is_admin=is_admin, is_banned=is_banned)
+
+        await self._db.write(change)
+
+    async def has_admin(self) -> bool:
+        return bool(await self._db.read(active_admins))
+
+    def mark_for_deletion(self, connection: Connection, user_id: int, by: int | None) -> None:
+        check_change(connection, user_id, by, locks_out=True)
+        self._store_standing(connection, user_id, is_banned=True)
+        connection.run(update(users).where(users.c.id == user_id).values(is_being_deleted=True))
+
+    def _store_standing(self, connection: Connection, user_id: int, **flags: bool | None) -> None:
+        if (before := connection.first(_BY_ID, user_id=user_id)) is None:
+            raise UserNotFoundError
+        changes = {name: flag for name, flag in flags.items() if flag not in (None, getattr(before, name))}
+        if changes:
+            change = (
+                update(users).where(users.c.id == user_id).values(revision=before.revision + 1, **changes)
+            )
+            (row,) = connection.all(change.returning(users))
             self._publisher.publish(connection, user_id, UserChanged(view_of(row)))
-        if is_banned:
+        if flags["is_banned"]:
             revoke_all(connection, user_id)
 
     def remove(self, connection: Connection, user_id: int) -> None:

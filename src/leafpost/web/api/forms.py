@@ -1,17 +1,15 @@
 """Website forms, for administrators."""
 
-from typing import Any
-
 from litestar import delete, get, post
 from litestar.params import FromQuery
 from litestar.response import Stream
 from msgspec import Struct
 
-from leafpost.domain.errors import ForbiddenError
 from leafpost.features.catalogue import Features
 from leafpost.features.forms.submissions import FormCounts, Submission
 from leafpost.formats.forms import FormType
 from leafpost.infra.outbox import Status
+from leafpost.web.api.admins import FOR_ADMINS
 from leafpost.web.api.envelopes import Data
 from leafpost.web.dialect import Routes
 from leafpost.web.dialects.forms.snippet import snippet_of
@@ -40,18 +38,10 @@ class SubmissionPage(Struct):
     next_before_id: int | None
 
 
-async def _admins_only(request: Any, _: Any) -> None:
-    if not request.visit.signed_in().user.is_admin:
-        raise ForbiddenError("Only an administrator may see the website forms.")
-
-
-_ADMIN: dict[str, Any] = {"guards": [_admins_only]}
-
-
 def form_routes(features: Features) -> Routes:
     submissions = features.submissions
 
-    @get("/api/admin/forms", **_ADMIN)
+    @get("/api/admin/forms", **FOR_ADMINS)
     async def list_forms(request: Request) -> Data[list[WebsiteForm]]:
         origin = request.visit.origin
         setups = {
@@ -71,7 +61,7 @@ def form_routes(features: Features) -> Routes:
             ]
         )
 
-    @get("/api/admin/submissions", **_ADMIN)
+    @get("/api/admin/submissions", **FOR_ADMINS)
     async def list_submissions(
         form: FromQuery[str | None] = None, status: FromQuery[Status | None] = None, before_id: QueryId = None
     ) -> Data[SubmissionPage]:
@@ -79,20 +69,20 @@ def form_routes(features: Features) -> Routes:
         found = await submissions.page(form, status, before_id, _PAGE + 1)
         return Data(SubmissionPage(found[:_PAGE], found[_PAGE - 1].id if len(found) > _PAGE else None))
 
-    @post("/api/admin/submissions/{submission_id:int}/retry", status_code=200, **_ADMIN)
+    @post("/api/admin/submissions/{submission_id:int}/retry", status_code=200, **FOR_ADMINS)
     async def retry_submission(submission_id: PathId) -> Data[Submission]:
         return Data(await submissions.retry(submission_id))
 
-    @delete("/api/admin/submissions/{submission_id:int}", **_ADMIN)
+    @delete("/api/admin/submissions/{submission_id:int}", **FOR_ADMINS)
     async def delete_submission(submission_id: PathId) -> None:
         await submissions.delete(submission_id)
 
-    @get("/api/admin/submissions/export", media_type="text/csv", **_ADMIN)
+    @get("/api/admin/submissions/export", media_type="text/csv", **FOR_ADMINS)
     async def export_submissions(form: FromQuery[str | None] = None) -> Stream:
         await submissions.check_name(form)
         return Stream(submissions.as_csv(form), media_type="text/csv", headers=_saved_as("submissions"))
 
-    @get("/api/admin/subscribers/export", media_type="text/csv", **_ADMIN)
+    @get("/api/admin/subscribers/export", media_type="text/csv", **FOR_ADMINS)
     async def export_subscribers(form: FromQuery[str]) -> Stream:
         await submissions.check_name(form)
         return Stream(

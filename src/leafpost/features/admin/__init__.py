@@ -1,0 +1,1 @@
+"""What an operator sees of the whole instance: its users, its health and its metrics."""

@@ -22,6 +22,8 @@ _STOPPING = "The server is stopping. Work that it had recorded goes on after its
 
 App = Callable[[Any, Any, Any], Awaitable[None]]
 ErrorSender = Callable[[Exception, Any, Any, Any], Awaitable[None]]
+# Proxies ask these every second.
+_PROBES = frozenset({"/health", "/v1/healthcheck", "/v1/readiness"})
 
 
 class Gate:
@@ -72,7 +74,8 @@ class Gate:
                 "address": visit.address,
                 "user": visit.caller and visit.caller.user.id,
             }
-            log.info("request", extra=fields)
+            is_routine = answer.status == 200 and visit.path in _PROBES
+            log.log(logging.DEBUG if is_routine else logging.INFO, "request", extra=fields)
 
     async def _pass(self, visit: Visit, scope: Any, receive: Any, send: Any) -> None:
         path = visit.path + "/"

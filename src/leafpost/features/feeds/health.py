@@ -7,16 +7,16 @@ from sqlalchemy import bindparam, select, update
 
 from leafpost.domain.clock import Clock
 from leafpost.domain.errors import LeafpostError
-from leafpost.domain.events import FeedsChanged
 from leafpost.domain.protocols import Publisher
+from leafpost.features.feeds.announcing import announce_to_followers
 from leafpost.features.feeds.schedule import Rhythm, usual_wait, wait_after_failure
 from leafpost.features.feeds.sources import THIS_FEED, Sources, lock_feeds
 from leafpost.infra.batch import Batcher
-from leafpost.infra.db import Connection, Database, Row, among, bound, lock_users
+from leafpost.infra.db import Connection, Database, Row, among, bound
 from leafpost.infra.fetch import Answer, FetchError
 from leafpost.infra.fetch.address import Address
 from leafpost.infra.leases import RELEASED, LeaseLostError
-from leafpost.schema.feeds import feeds, subscriptions
+from leafpost.schema.feeds import feeds
 
 Report = dict[str, Any]
 
@@ -24,11 +24,6 @@ _COLUMNS = (
     *("etag", "last_modified", "fresh_hint"),
     *("checked_at", "succeeded_at", "next_check_at"),
     *("error_count", "error", "error_code"),
-)
-_FOLLOWERS = (
-    select(subscriptions.c.user_id)
-    .where(among(subscriptions.c.feed_id, "ids"), subscriptions.c.removed_at.is_(None))
-    .distinct()
 )
 _OF_HOSTS = select(feeds.c.id).where(among(feeds.c.host, "hosts"))
 _HOLD_HOST = (
@@ -121,10 +116,7 @@ class Health:
         await self._reports.close()
 
     def tell_followers(self, connection: Connection, feed_ids: list[int]) -> None:
-        user_ids = connection.scalars(_FOLLOWERS, ids=feed_ids)
-        lock_users(connection, user_ids)
-        for user_id in user_ids:
-            self._publisher.publish(connection, user_id, FeedsChanged())
+        announce_to_followers(connection, self._publisher, feed_ids)
 
     async def _store_many(self, reports: dict[int, Report]) -> None:
         def store(connection: Connection) -> None:

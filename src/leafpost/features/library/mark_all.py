@@ -9,8 +9,8 @@ from sqlalchemy import Select, select
 
 from leafpost.domain.clock import Clock
 from leafpost.domain.errors import ConflictError, InvalidFieldError
-from leafpost.domain.events import ArticlesChanged
 from leafpost.domain.protocols import Publisher
+from leafpost.features.library.announcing import announce_marks
 from leafpost.features.library.cursors import Cursor, cursor_parameters, in_order, past_cursor
 from leafpost.features.library.finding import all_matches
 from leafpost.features.library.marks import Marks, store_marks
@@ -96,7 +96,6 @@ class MarkAll:
         while chunks := await self._jobs.lines(marking_id, list[int], limit=10):
             for position, ids in chunks.items():
                 await self._db.write_bulk(self._undo_chunk, run, marking_id, position, ids)
-        await self._db.write(self._publisher.publish, run.user_id, ArticlesChanged())
 
     def _mark_chunk(
         self,
@@ -123,11 +122,8 @@ class MarkAll:
         self._jobs.advance(
             connection, run, len(changed), state=new, line=(old.chunks, [mark.id for mark in changed])
         )
-        if len(rows) == _CHUNK:
-            return new
-        if new.changed:
-            self._publisher.publish(connection, run.user_id, ArticlesChanged())
-        return None
+        announce_marks(connection, self._publisher, run.user_id, changed)
+        return new if len(rows) == _CHUNK else None
 
     def _undo_chunk(
         self, connection: Connection, run: Run, marking_id: int, position: int, ids: list[int]
@@ -136,6 +132,7 @@ class MarkAll:
         if self._jobs.remove_line(connection, marking_id, position):
             changed = store_marks(connection, run.user_id, ids, Marks(is_read=False), self._clock()).changed
             self._jobs.advance(connection, run, len(changed))
+            announce_marks(connection, self._publisher, run.user_id, changed)
 
 
 @cache

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping
 
 from sqlalchemy import select
 
-from leafpost.domain.events import ArticlesChanged, ArticlesMarked, LabelsChanged, MarkedArticle
+from leafpost.domain.events import ArticlesMarked, MarkedArticle
 from leafpost.domain.protocols import Publisher
+from leafpost.features.library.announcing import announce_articles, announce_labels
 from leafpost.features.library.labelling import put_on
 from leafpost.features.library.marks import Marks, store_marks
 from leafpost.features.saving.changes import keep_saved
@@ -61,6 +62,8 @@ def act(
         publisher.publish(connection, user_id, ArticlesMarked(list(changed.values())))
 
     label_ids = connection.scalars(_LABELS_LEFT, ids=list(labelling)) if labelling else []
-    if put_on(connection, ((link_id, key) for key in label_ids for link_id in labelling[key]), now):
-        publisher.publish(connection, user_id, LabelsChanged())
-        publisher.publish(connection, user_id, ArticlesChanged())
+    if labelled := put_on(
+        connection, ((link_id, key) for key in label_ids for link_id in labelling[key]), now
+    ):
+        announce_labels(connection, publisher, user_id, label_ids)
+        announce_articles(connection, publisher, user_id, labelled)

@@ -3,9 +3,8 @@
 from sqlalchemy import bindparam, update
 
 from leafpost.domain.protocols import Publisher
-from leafpost.features.rules.searches import SearchesChanged
+from leafpost.features.rules.announcing import announce_rules, announce_searches
 from leafpost.features.rules.storing import OWN, new_revision
-from leafpost.features.rules.values import RulesChanged
 from leafpost.infra.db import Connection, bound
 from leafpost.schema.rules import rules, saved_searches
 
@@ -13,9 +12,13 @@ _RULES = (
     update(rules)
     .where(OWN, rules.c.label_id == bindparam("merged_id"))
     .values(bound("label_id", "revision"))
+    .returning(rules.c.id)
 )
 _SEARCHES = (
-    update(saved_searches).where(saved_searches.c.label_id == bindparam("merged_id")).values(bound("label_id"))
+    update(saved_searches)
+    .where(saved_searches.c.label_id == bindparam("merged_id"))
+    .values(bound("label_id"))
+    .returning(saved_searches.c.id)
 )
 
 
@@ -23,9 +26,9 @@ def follow_label_merge(
     publisher: Publisher, connection: Connection, user_id: int, merged_id: int, into_id: int
 ) -> None:
     """Both labels are the user's."""
-    if connection.run(
+    rule_ids = connection.scalars(
         _RULES, owner_id=user_id, merged_id=merged_id, label_id=into_id, revision=new_revision()
-    ):
-        publisher.publish(connection, user_id, RulesChanged())
-    if connection.run(_SEARCHES, merged_id=merged_id, label_id=into_id):
-        publisher.publish(connection, user_id, SearchesChanged())
+    )
+    announce_rules(connection, publisher, user_id, rule_ids)
+    search_ids = connection.scalars(_SEARCHES, merged_id=merged_id, label_id=into_id)
+    announce_searches(connection, publisher, user_id, search_ids)

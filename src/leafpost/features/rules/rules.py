@@ -4,8 +4,8 @@ import asyncio
 
 from sqlalchemy import delete, update
 
-from leafpost.domain.events import LabelsChanged
 from leafpost.domain.protocols import Publisher
+from leafpost.features.rules.announcing import announce_rules
 from leafpost.features.rules.storing import (
     THIS,
     check_scope,
@@ -15,9 +15,9 @@ from leafpost.features.rules.storing import (
     rule_rows,
     store_rule,
 )
-from leafpost.features.rules.values import Rule, RuleDraft, RuleNotFoundError, RulesChanged
+from leafpost.features.rules.values import Rule, RuleDraft, RuleNotFoundError
 from leafpost.formats.rules.conditions import check_conditions
-from leafpost.infra.db import Connection, Database, bound
+from leafpost.infra.db import Connection, Database, bound, lock_users
 from leafpost.schema.rules import rules
 
 _SWITCH = update(rules).where(THIS).values(bound("is_enabled", "revision"))
@@ -37,31 +37,32 @@ class Rules:
         steps = await asyncio.to_thread(check_conditions, draft.conditions)
 
         def store(connection: Connection) -> Rule:
-            self._publisher.publish(connection, user_id, RulesChanged())
+            lock_users(connection, (user_id,))
             if rule_id:
                 rule_row(connection, user_id, rule_id)
             check_scope(connection, user_id, draft.scope)
             stored_id = store_rule(connection, user_id, rule_id, draft, steps)
-            if draft.actions.label:
-                self._publisher.publish(connection, user_id, LabelsChanged())
+            announce_rules(connection, self._publisher, user_id, [stored_id])
             return rule_of(rule_row(connection, user_id, stored_id))
 
         return await self._db.write(store)
 
     async def switch(self, user_id: int, rule_id: int, is_enabled: bool) -> Rule:
         def switch(connection: Connection) -> Rule:
-            self._publisher.publish(connection, user_id, RulesChanged())
+            lock_users(connection, (user_id,))
             connection.run(
                 _SWITCH, owner_id=user_id, rule_id=rule_id, is_enabled=is_enabled, revision=new_revision()
             )
+            announce_rules(connection, self._publisher, user_id, [rule_id])
             return rule_of(rule_row(connection, user_id, rule_id))
 
         return await self._db.write(switch)
 
     async def delete(self, user_id: int, rule_id: int) -> None:
         def remove(connection: Connection) -> None:
-            self._publisher.publish(connection, user_id, RulesChanged())
+            lock_users(connection, (user_id,))
             if not connection.run(_DELETE, owner_id=user_id, rule_id=rule_id):
                 raise RuleNotFoundError
+            announce_rules(connection, self._publisher, user_id, [rule_id])
 
         await self._db.write(remove)

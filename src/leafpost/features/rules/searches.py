@@ -1,17 +1,17 @@
 """Searches that are kept under a name. One that looks in a feed, a folder or a label goes when that does."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 from msgspec import Struct
 from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from leafpost.domain.errors import ConflictError, NotFoundError
-from leafpost.domain.events import Event
 from leafpost.domain.limits import SAVED_SEARCHES
 from leafpost.domain.names import clean_name, sort_key
 from leafpost.domain.protocols import Publisher
 from leafpost.features.library.selection import resolve
 from leafpost.features.library.values import Filter, SearchOrder, Selection
+from leafpost.features.rules.announcing import announce_searches
 from leafpost.formats.search.query import MOST_CHARACTERS, parse_query
 from leafpost.infra.db import Connection, Database, Row, lock_users
 from leafpost.schema.feeds import categories, feeds, subscriptions
@@ -50,10 +50,6 @@ class SavedSearch(Struct):
     label_id: int | None
 
 
-class SearchesChanged(Event):
-    subject: ClassVar[str] = "searches.changed"
-
-
 class SearchNotFoundError(NotFoundError):
     code = "SEARCH_NOT_FOUND"
     message = "There is no such saved search."
@@ -76,8 +72,9 @@ class SavedSearches:
         self, user_id: int, name: str | None, q: str, selection: Selection, order: SearchOrder
     ) -> SavedSearch:
         def create(connection: Connection) -> SavedSearch:
-            self._publisher.publish(connection, user_id, SearchesChanged())
-            return _load(connection, user_id, add_search(connection, user_id, name, q, selection, order))
+            search_id = add_search(connection, user_id, name, q, selection, order)
+            announce_searches(connection, self._publisher, user_id, [search_id])
+            return _load(connection, user_id, search_id)
 
         return await self._db.write(create)
 
@@ -93,19 +90,21 @@ class SavedSearches:
         values = _checked(name, q, state, order)
 
         def edit(connection: Connection) -> SavedSearch:
-            self._publisher.publish(connection, user_id, SearchesChanged())
+            lock_users(connection, (user_id,))
             if values:
                 change = update(searches).where(_THIS).values(values)
                 connection.run(change, owner_id=user_id, search_id=search_id)
+                announce_searches(connection, self._publisher, user_id, [search_id])
             return _load(connection, user_id, search_id)
 
         return await self._db.write(edit)
 
     async def delete(self, user_id: int, search_id: int) -> None:
         def remove(connection: Connection) -> None:
-            self._publisher.publish(connection, user_id, SearchesChanged())
+            lock_users(connection, (user_id,))
             if not connection.run(_DELETE, owner_id=user_id, search_id=search_id):
                 raise SearchNotFoundError
+            announce_searches(connection, self._publisher, user_id, [search_id])
 
         await self._db.write(remove)
 

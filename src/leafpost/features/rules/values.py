@@ -1,11 +1,10 @@
 """What rules give and take."""
 
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from leafpost.domain.errors import NotFoundError
-from leafpost.domain.events import Event
 from leafpost.formats.rules.model import Actions, Condition, Quantifier, ScopeKind
 
 
@@ -38,10 +37,6 @@ class Rule(Struct):
     actions: Actions
     missing: list[Literal["scope", "label"]]
     """What it names that is gone. Without its feed or folder it matches nothing."""
-
-
-class RulesChanged(Event):
-    subject: ClassVar[str] = "rules.changed"
 
 
 class RuleNotFoundError(NotFoundError):

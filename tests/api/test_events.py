@@ -47,6 +47,8 @@ def test_changes_arrive_live_with_the_counts(client, site):
             "count": 1,
             "unread": 1,
             "max_id": client.article("Two")["id"],
+            "ids": [client.article("Two")["id"]],
+            "read_ids": [],
         }
 
 

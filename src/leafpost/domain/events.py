@@ -24,6 +24,9 @@ class ArticlesAdded(Event):
     count: int
     unread: int
     max_id: int
+    ids: list[int]
+    read_ids: list[int]
+    """Those of them that arrive read."""
 
 
 class MarkedArticle(Struct):
@@ -39,10 +42,28 @@ class ArticlesMarked(Event):
     articles: list[MarkedArticle]
 
 
+class ArticleMarks(Struct):
+    ids: list[int]
+    is_read: bool
+    is_favorite: bool
+    is_saved: bool
+    is_archived: bool
+
+
+class ArticlePlaces(Struct):
+    ids: list[int]
+    feed_id: int | None
+    category_id: int | None
+    label_ids: tuple[int, ...]
+
+
 class ArticlesChanged(Event):
-    """Too many articles changed to list them."""
+    """One chunk of a change to many. Articles that are alike share an entry, to keep it small."""
 
     subject: ClassVar[str] = "articles.changed"
+    marks: list[ArticleMarks] = []
+    places: list[ArticlePlaces] = []
+    deleted: list[int] = []
 
 
 class ArticleUpdated(Event):
@@ -50,14 +71,60 @@ class ArticleUpdated(Event):
 
     subject: ClassVar[str] = "article.updated"
     id: int
+    is_read: bool
+    is_favorite: bool
+    is_saved: bool
+    is_archived: bool
+    feed_id: int | None
+    category_id: int | None
+    label_ids: tuple[int, ...]
+    title: str
+    page_status: Literal["pending", "failed"] | None
+    highlight_count: int
+
+
+class LabelState(Struct):
+    id: int
+    name: str
+    color: str
+    description: str
+    position: int
+    share_status: str
 
 
 class LabelsChanged(Event):
     subject: ClassVar[str] = "labels.changed"
+    labels: list[LabelState] = []
+    deleted: list[int] = []
+
+
+class FeedState(Struct):
+    """With no address and no error's message: either may hold a key."""
+
+    id: int
+    name: str
+    host: str
+    category_id: int | None
+    is_active: bool
+    full_text: str
+    selector: str | None
+    favicon_hash: str | None
+    is_local: bool
+    is_pushed: bool
+    last_error_code: str | None
+
+
+class CategoryState(Struct):
+    id: int
+    name: str
 
 
 class FeedsChanged(Event):
     subject: ClassVar[str] = "feeds.changed"
+    feeds: list[FeedState] = []
+    deleted: list[int] = []
+    categories: list[CategoryState] = []
+    deleted_categories: list[int] = []
 
 
 class JobProgress(Event):

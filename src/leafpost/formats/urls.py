@@ -162,3 +162,8 @@ def _without_campaign(query: str) -> str:
     pairs = parse_qsl(query, keep_blank_values=True, errors="surrogateescape")
     kept = sorted((pair for pair in pairs if not _CAMPAIGN.fullmatch(pair[0])), key=lambda pair: pair[0])
     return urlencode(kept, errors="surrogateescape")
+
+
+def with_hosts_only(text: str) -> str:
+    """For a name that may be, or hold, an address with a key in it."""
+    return re.sub(r"://(?:[^\s/?#]*@)?([^\s/?#]*)\S*", r"://\1", text)

@@ -6,9 +6,10 @@ from msgspec import Struct
 from sqlalchemy import bindparam, delete, insert, select, update
 
 from leafpost.domain.clock import Clock, moment
-from leafpost.domain.events import FeedsChanged
+from leafpost.domain.events import CategoryState, FeedsChanged
 from leafpost.domain.names import clean_name, folded, sort_key
 from leafpost.domain.protocols import Publisher
+from leafpost.features.feeds.announcing import announce_feeds
 from leafpost.features.feeds.errors import CategoryExistsError
 from leafpost.features.library.settling import Settling
 from leafpost.features.library.values import CategoryNotFoundError
@@ -58,10 +59,12 @@ class Categories:
         """Its feeds stay, in no category."""
 
         def remove(connection: Connection) -> Run | None:
-            self._publisher.publish(connection, user_id, FeedsChanged())
+            lock_users(connection, (user_id,))
             members = connection.scalars(_MEMBERS, category_id=category_id)
             if not connection.run(_DELETE, owner_id=user_id, category_id=category_id):
                 raise CategoryNotFoundError
+            announce_feeds(connection, self._publisher, user_id, members)
+            self._publisher.publish(connection, user_id, FeedsChanged(deleted_categories=[category_id]))
             return self._settling.record(connection, user_id, members)
 
         await self._settling.complete(await self._db.write(remove))
@@ -81,7 +84,7 @@ class Categories:
     def _store(
         self, connection: Connection, statement: Statement, user_id: int, category_id: int | None, name: str
     ) -> Category:
-        self._publisher.publish(connection, user_id, FeedsChanged())
+        lock_users(connection, (user_id,))
         values = {"name": name, "folded_name": folded(name), "now": self._clock()}
         try:
             row = connection.first(statement, owner_id=user_id, category_id=category_id, **values)
@@ -89,6 +92,9 @@ class Categories:
             raise CategoryExistsError from error
         if row is None:
             raise CategoryNotFoundError
+        self._publisher.publish(
+            connection, user_id, FeedsChanged(categories=[CategoryState(row.id, row.name)])
+        )
         return _category(row)
 
 

@@ -7,9 +7,9 @@ from sqlalchemy import select, update
 
 from leafpost.domain.clock import DAY, Clock
 from leafpost.domain.errors import InvalidFieldError
-from leafpost.domain.events import FeedsChanged
 from leafpost.domain.names import clean_name, clean_text
 from leafpost.domain.protocols import Publisher
+from leafpost.features.feeds.announcing import announce_feeds
 from leafpost.features.feeds.listing import FullText
 from leafpost.features.feeds.moves import Moves
 from leafpost.features.feeds.sources import clean_url, lock_feeds
@@ -97,7 +97,7 @@ class Editing:
                 raise FeedNotFoundError
             check_category(connection, user_id, columns.get("category_id"))
             connection.run(update(subscriptions).where(*these).values(columns), ids=ids)
-            self._publisher.publish(connection, user_id, FeedsChanged())
+            announce_feeds(connection, self._publisher, user_id, [old.id for old in before])
             for old in before:
                 if of_removed or (columns.get("is_active") and not old.is_active):
                     self._moves.catch_up(connection, old)

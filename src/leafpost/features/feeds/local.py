@@ -5,8 +5,8 @@ from typing import NamedTuple
 from sqlalchemy import bindparam, exists, insert, select, update
 
 from leafpost.domain.clock import Clock
-from leafpost.domain.events import FeedsChanged
 from leafpost.domain.protocols import Publisher
+from leafpost.features.feeds.announcing import announce_feeds
 from leafpost.features.feeds.editing import UNDO_WINDOW
 from leafpost.features.feeds.moves import OF_USER_AND_FEED
 from leafpost.features.feeds.sources import BY_KEY, address_key, load_current_items, store_current_items
@@ -93,11 +93,13 @@ class LocalFeeds:
     ) -> Posted:
         """The first item makes the feed and subscribes its user. `name` tells it from their others."""
         now = self._clock()
-        feed_id = ensure_local_feed(connection, user_id, LOCAL_SCHEME + name, title, now).id
+        feed = ensure_local_feed(connection, user_id, LOCAL_SCHEME + name, title, now)
+        feed_id = feed.id
         connection.run(_NOTE_POST, feed_id=feed_id, title=title, checked_at=now)  # Also keeps posts in turn.
         lock_users(connection, (user_id,))
-        if self._subscribe(connection, user_id, feed_id, now):
-            self._publisher.publish(connection, user_id, FeedsChanged())
+        if self._subscribe(connection, user_id, feed_id, now) or feed.title != title:
+            own = connection.scalars(OF_USER_AND_FEED, user_id=user_id, feed_id=feed_id)
+            announce_feeds(connection, self._publisher, user_id, own)
         ids = insert_articles(connection, feed_id, [article])
         only = (
             connection.all(OF_USER_AND_FEED, user_id=user_id, feed_id=feed_id)[0].id if is_backlog else None

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from sqlalchemy import bindparam, delete, select, update
 
 from leafpost.domain.errors import InvalidError
-from leafpost.domain.events import FeedsChanged
 from leafpost.domain.protocols import Publisher
+from leafpost.features.feeds.announcing import announce_feeds
 from leafpost.features.feeds.health import Health
 from leafpost.features.feeds.sources import BY_KEY, address_key, host_of, load_current_items, lock_feeds
+from leafpost.features.library.announcing import announce_articles
 from leafpost.features.library.delivery import Delivery
 from leafpost.features.library.merging import absorb, already_had
 from leafpost.features.library.privacy import keep_feed_private
@@ -59,7 +60,8 @@ class Moves:
         changes = {"feed_id": feed_id, "delivered_up_to": 0}
         other = connection.first(OF_USER_AND_FEED, user_id=subscription.user_id, feed_id=feed_id)
         if other:
-            absorb(connection, subscription.user_id, other.id, subscription.id)
+            absorbed = absorb(connection, subscription.user_id, other.id, subscription.id)
+            announce_articles(connection, self._publisher, subscription.user_id, absorbed)
             connection.run(delete(subscriptions).where(subscriptions.c.id == other.id))
             if other.is_active and other.removed_at is None:
                 changes["is_active"] = True
@@ -68,7 +70,12 @@ class Moves:
         # Retention may have purged some of these, and they must not come back from the new address.
         listed = load_current_items(connection, subscription.feed_id).values()
         self.catch_up(connection, moved, [key for key in listed if key <= subscription.delivered_up_to])
-        self._publisher.publish(connection, subscription.user_id, FeedsChanged())
+        announce_feeds(
+            connection,
+            self._publisher,
+            subscription.user_id,
+            [row.id for row in (subscription, other) if row],
+        )
         return self._settling.record(connection, subscription.user_id, [subscription.id] if other else [])
 
     async def follow(self, feed: Row, permanent_url: str, is_unseen: bool) -> str | None:

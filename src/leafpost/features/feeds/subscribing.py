@@ -8,9 +8,9 @@ from sqlalchemy import bindparam, insert, select, update
 
 from leafpost.domain.clock import MINUTE, Clock
 from leafpost.domain.errors import InvalidFieldError, LeafpostError
-from leafpost.domain.events import FeedsChanged
 from leafpost.domain.names import clean_name
 from leafpost.domain.protocols import Publisher
+from leafpost.features.feeds.announcing import announce_feeds
 from leafpost.features.feeds.checking import Checked, Checker
 from leafpost.features.feeds.discovery import Discovery
 from leafpost.features.feeds.editing import clean_selector
@@ -248,6 +248,6 @@ class Subscribing:
         subscription: Row = old or connection.first(
             _INSERT, user_id=user_id, feed_id=feed_id, created_at=self._clock(), **options
         )
-        self._publisher.publish(connection, user_id, FeedsChanged())
+        announce_feeds(connection, self._publisher, user_id, [subscription.id])
         self._moves.catch_up(connection, subscription, texts=texts)
         return subscription.id, self._settling.record(connection, user_id, [old.id] if old else [])

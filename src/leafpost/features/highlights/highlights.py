@@ -4,7 +4,6 @@ from sqlalchemy import bindparam, delete, update
 
 from leafpost.domain.clock import Clock
 from leafpost.domain.errors import NotFoundError
-from leafpost.domain.events import ArticleUpdated
 from leafpost.domain.names import clean_color, clean_text
 from leafpost.domain.protocols import Publisher
 from leafpost.features.highlights.storing import (
@@ -14,6 +13,7 @@ from leafpost.features.highlights.storing import (
     check_not_empty,
     recount,
 )
+from leafpost.features.library.announcing import announce_article
 from leafpost.features.library.loading import check_link, highlight_of
 from leafpost.features.library.values import Highlight
 from leafpost.features.search.index import index_highlight, remove_highlights_from_index
@@ -37,9 +37,11 @@ class Highlights:
 
     async def add(self, user_id: int, link_id: int, new: NewHighlight) -> Highlight:
         def add(connection: Connection) -> Row:
-            self._publisher.publish(connection, user_id, ArticleUpdated(link_id))
+            lock_users(connection, (user_id,))
             check_link(connection, user_id, link_id)
-            return add_highlight(connection, user_id, link_id, new, self._clock())[0]
+            row, _ = add_highlight(connection, user_id, link_id, new, self._clock())
+            announce_article(connection, self._publisher, user_id, link_id)
+            return row
 
         return highlight_of(await self._db.write(add))
 
@@ -73,5 +75,5 @@ class Highlights:
             raise HighlightNotFoundError
         remove_highlights_from_index(connection, [row.id])
         recount(connection, row.link_id, self._clock())
-        self._publisher.publish(connection, user_id, ArticleUpdated(row.link_id))
+        announce_article(connection, self._publisher, user_id, row.link_id)
         return row

@@ -173,8 +173,10 @@ class Delivery:
         ids = connection.run_each(_INSERT, rows)
         tally.store(connection)
         self._full_text(connection, subscriber, ids, False, now)
-        unread = sum(not is_read for _, is_read in arrivals)
-        event = ArticlesAdded(subscriber.id, subscriber.category_id, len(ids), unread, ids[-1])
+        read = [key for key, (_, is_read) in zip(ids, arrivals, strict=True) if is_read]
+        event = ArticlesAdded(
+            subscriber.id, subscriber.category_id, len(ids), len(ids) - len(read), ids[-1], ids, read
+        )
         self._publisher.publish(connection, subscriber.user_id, event)
         at_hand = {key: texts[a.id] for key, (a, _) in zip(ids, arrivals, strict=True) if a.id in texts}
         arrival = Arrival(

@@ -2,13 +2,17 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy import bindparam, delete, exists, func, insert, select, update
+from sqlalchemy import bindparam, case, delete, exists, func, insert, select, update
 
 from leafpost.domain.names import clean_name, folded
 from leafpost.infra.db import Connection, among, bound, lock_users, upsert
 from leafpost.schema.library import labels, link_labels, links
+from leafpost.schema.sharing import shares
 
 DEFAULT_COLOR = "#808080"
+SHARE_STATUS = case(
+    (shares.c.label_id.is_(None), "private"), (shares.c.is_paused, "paused"), else_="published"
+).label("share_status")
 
 _OWN = labels.c.user_id == bindparam("user_id")
 _NAMED = select(labels.c.folded_name, labels.c.id).where(_OWN, among(labels.c.folded_name, "names"))

@@ -4,17 +4,24 @@ from collections.abc import Callable
 from typing import Any, Literal, TypeVar
 
 from msgspec import Struct
-from sqlalchemy import bindparam, case, delete, func, select, update
+from sqlalchemy import bindparam, delete, func, select, update
 
 from leafpost.domain.clock import Clock
 from leafpost.domain.errors import ConflictError, InvalidFieldError
-from leafpost.domain.events import ArticlesChanged, LabelsChanged
 from leafpost.domain.names import clean_color, clean_name, clean_text, folded
 from leafpost.domain.protocols import Publisher
-from leafpost.features.library.labelling import DEFAULT_COLOR, create_label, note_change, put_on, take_off
+from leafpost.features.library.announcing import announce_articles, announce_labels
+from leafpost.features.library.labelling import (
+    DEFAULT_COLOR,
+    SHARE_STATUS,
+    create_label,
+    note_change,
+    put_on,
+    take_off,
+)
 from leafpost.features.library.selection import check_label
 from leafpost.features.library.values import LabelNotFoundError
-from leafpost.infra.db import Connection, Database, DuplicateError, bound
+from leafpost.infra.db import Connection, Database, DuplicateError, bound, lock_users
 from leafpost.schema.library import labels, link_labels
 from leafpost.schema.sharing import shares
 
@@ -27,9 +34,6 @@ DESCRIPTION_CHARACTERS = 1_000
 _CHUNK = 500
 
 _COUNT = select(func.count()).where(link_labels.c.label_id == labels.c.id).scalar_subquery()
-SHARE_STATUS = case(
-    (shares.c.label_id.is_(None), "private"), (shares.c.is_paused, "paused"), else_="published"
-).label("share_status")
 _OF_USER = (
     select(*labels.c["id", "name", "color", "description", "position"], _COUNT.label("articles"))
     .add_columns(SHARE_STATUS)
@@ -82,13 +86,13 @@ class Labels:
 
     async def create(self, user_id: int, name: str, color: str | None = None, description: str = "") -> Label:
         new = _checked(name, color or DEFAULT_COLOR, description)
-        label_id = await self._change(
-            user_id,
-            lambda connection: create_label(
-                connection, user_id, new["name"], new["color"], new["description"]
-            ),
-        )
-        return await self.get(user_id, label_id)
+
+        def create(connection: Connection) -> int:
+            label_id = create_label(connection, user_id, new["name"], new["color"], new["description"])
+            announce_labels(connection, self._publisher, user_id, [label_id])
+            return label_id
+
+        return await self.get(user_id, await self._change(user_id, create))
 
     async def edit(
         self,
@@ -104,10 +108,13 @@ class Labels:
             check_label(connection, user_id, label_id)
             if values:
                 connection.run(update(labels).where(labels.c.id == label_id).values(values))
+            announce_labels(connection, self._publisher, user_id, [label_id])
             if name is not None:
                 # Apps that sync by time learn of a new name only through its articles.
-                note_change(connection, connection.scalars(_LINKS, label_id=label_id), self._clock())
-                self._publisher.publish(connection, user_id, ArticlesChanged())
+                link_ids = note_change(
+                    connection, connection.scalars(_LINKS, label_id=label_id), self._clock()
+                )
+                announce_articles(connection, self._publisher, user_id, link_ids)
 
         await self._change(user_id, edit)
         return await self.get(user_id, label_id)
@@ -123,6 +130,7 @@ class Labels:
             connection.run_each(
                 _PLACE, [{"label_id": key, "position": at} for at, key in enumerate(in_order)]
             )
+            announce_labels(connection, self._publisher, user_id, own)
 
         await self._change(user_id, reorder)
 
@@ -142,17 +150,18 @@ class Labels:
         if into_id:
             put_on(connection, ((link_id, into_id) for link_id in link_ids), self._clock())
         take_off(connection, link_ids, [label_id], self._clock())
+        announce_articles(connection, self._publisher, user_id, link_ids)
         if len(link_ids) == _CHUNK:
             return True
         if into_id:
             self._on_merge(connection, user_id, label_id, into_id)
         connection.run(delete(labels).where(_THIS), label_id=label_id)
-        self._publisher.publish(connection, user_id, ArticlesChanged())
+        announce_labels(connection, self._publisher, user_id, [label_id])
         return False
 
     async def _change(self, user_id: int, work: Callable[[Connection], T]) -> T:
         def change(connection: Connection) -> T:
-            self._publisher.publish(connection, user_id, LabelsChanged())
+            lock_users(connection, (user_id,))
             try:
                 return work(connection)
             except DuplicateError as error:

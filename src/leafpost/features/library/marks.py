@@ -42,12 +42,7 @@ def store_marks(connection: Connection, user_id: int, ids: list[int], marks: Mar
     tally, changed = Tally(), []
     by_value: dict[tuple[str, bool], list[int]] = {}
     for row in rows:
-        was = (
-            bool(row.is_read),
-            bool(row.is_favorite),
-            row.saved_at is not None,
-            row.archived_at is not None,
-        )
+        was = marks_of(row)
         new = _after(was, marks)
         if new != was:
             for mark, before, after in zip(_MARKS, was, new, strict=True):
@@ -60,6 +55,10 @@ def store_marks(connection: Connection, user_id: int, ids: list[int], marks: Mar
         connection.run(_SET[mark], ids=link_ids, updated_at=now, **{mark: value})
     tally.store(connection)
     return Marked([row.id for row in rows], changed, by_value.get(("saved_at", True), []))
+
+
+def marks_of(row: Row) -> tuple[bool, bool, bool, bool]:
+    return bool(row.is_read), bool(row.is_favorite), row.saved_at is not None, row.archived_at is not None
 
 
 def _after(was: tuple[bool, bool, bool, bool], marks: Marks) -> tuple[bool, bool, bool, bool]:

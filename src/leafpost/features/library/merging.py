@@ -36,14 +36,18 @@ def already_had(
     return {article.id for article in offered if not signs.isdisjoint(item_signs(article))}
 
 
-def absorb(connection: Connection, user_id: int, source_id: int, target_id: int) -> None:
-    """Move one subscription's links to another. Of an item that both have, a copy that holds nothing goes."""
+def absorb(connection: Connection, user_id: int, source_id: int, target_id: int) -> set[int]:
+    """Move one subscription's links to another. Of an item that both have, a copy that holds nothing goes.
+
+    Returns the links that moved or went.
+    """
     lock_users(connection, (user_id,))
     by_sign = {
         sign: row for row in connection.all(_OF_SUBSCRIPTION, of=target_id) for sign in item_signs(row)
     }
     tally, paired, spare = Tally(), set(), set()
-    for row in connection.all(_OF_SUBSCRIPTION, of=source_id):
+    moving = connection.all(_OF_SUBSCRIPTION, of=source_id)
+    for row in moving:
         if not row.is_hidden:
             tally.remove(source_id, row.is_read, row.is_favorite)
             tally.add(target_id, row.is_read, row.is_favorite)
@@ -58,3 +62,4 @@ def absorb(connection: Connection, user_id: int, source_id: int, target_id: int)
     connection.run(_MOVE, of=source_id, subscription_id=target_id)
     tally.store(connection)
     delete_links(connection, user_id, list(spare))
+    return {row.link_id for row in moving} | spare

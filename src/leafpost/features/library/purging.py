@@ -1,9 +1,11 @@
 """Deleting links for good: after unsubscribing, by retention, or with their user."""
 
+from collections.abc import Callable
+
 from sqlalchemy import ColumnElement, and_, delete, select
 
-from leafpost.domain.events import ArticlesChanged
 from leafpost.domain.protocols import Publisher
+from leafpost.features.library.announcing import announce_articles
 from leafpost.features.library.counters import Tally
 from leafpost.features.library.selection import IS_KEPT
 from leafpost.features.search.index import remove_highlights_from_index
@@ -28,7 +30,7 @@ class Purging:
             subscriptions.c.id == subscription_id, subscriptions.c.removed_at == removed_at
         )
         hidden = and_(links.c.subscription_id == subscription_id, links.c.is_hidden, still_removed.exists())
-        await self._purge(user_id, hidden)
+        await self._purge(user_id, hidden, delete_links)  # Events told of them when they were hidden.
 
     async def read_before(self, cutoff: int) -> None:
         """Retention. The time of arrival counts, so that an old post found today is not swept at once."""
@@ -40,20 +42,22 @@ class Purging:
                 links.c.sort_at < cutoff,
                 links.c.created_at < cutoff,
             )
-            if await self._purge(user_id, old):
-                await self._db.write(self._publisher.publish, user_id, ArticlesChanged())
+            await self._purge(user_id, old, self._delete_and_announce)
 
     async def everything_of(self, user_id: int) -> None:
-        await self._purge(user_id, links.c.user_id == user_id)
+        await self._purge(user_id, links.c.user_id == user_id, delete_links)
 
-    async def _purge(self, user_id: int, condition: ColumnElement[bool]) -> bool:
+    async def _purge(self, user_id: int, condition: ColumnElement[bool], remove: Callable[..., None]) -> None:
         some = select(links.c.id).where(condition).limit(_CHUNK * 40)
-        has_purged = False
         while ids := await self._db.scan(lambda connection: connection.scalars(some)):
-            has_purged = True
             for start in range(0, len(ids), _CHUNK):
-                await self._db.write_bulk(delete_links, user_id, ids[start : start + _CHUNK], condition)
-        return has_purged
+                await self._db.write_bulk(remove, user_id, ids[start : start + _CHUNK], condition)
+
+    def _delete_and_announce(
+        self, connection: Connection, user_id: int, ids: list[int], if_still: ColumnElement[bool]
+    ) -> None:
+        delete_links(connection, user_id, ids, if_still)
+        announce_articles(connection, self._publisher, user_id, ids)
 
 
 def delete_links(

@@ -3,8 +3,8 @@
 from msgspec import Struct
 from sqlalchemy import BigInteger, bindparam, select, tuple_, update
 
-from leafpost.domain.events import ArticlesChanged
 from leafpost.domain.protocols import Publisher
+from leafpost.features.library.announcing import announce_articles
 from leafpost.features.library.counters import Tally
 from leafpost.features.library.selection import IS_KEPT
 from leafpost.infra.db import Connection, Database, among, bound, lock_users
@@ -65,18 +65,18 @@ class Settling:
     def _chunk(self, connection: Connection, run: Run, ids: list[int], old: _Progress) -> _Progress:
         lock_users(connection, (run.user_id,))
         new, room = old, _CHUNK
+        touched: list[int] = []
         while room > 0 and new.settled < len(ids):
-            seen, place = _settle(connection, ids[new.settled], new.place, room)
+            seen, place = _settle(connection, ids[new.settled], new.place, room, touched)
             new = _Progress(new.settled, place) if seen == room else _Progress(new.settled + 1)
             room -= max(seen, 10)
         self._jobs.advance(connection, run, 0, state=new)
-        if new.settled == len(ids):
-            self._publisher.publish(connection, run.user_id, ArticlesChanged())
+        announce_articles(connection, self._publisher, run.user_id, touched)
         return new
 
 
 def _settle(
-    connection: Connection, subscription_id: int, after: tuple[bool, int, int], limit: int
+    connection: Connection, subscription_id: int, after: tuple[bool, int, int], limit: int, touched: list[int]
 ) -> tuple[int, tuple[bool, int, int]]:
     subscription = connection.first(_SUBSCRIPTION, subscription_id=subscription_id)
     rows = connection.all(
@@ -99,7 +99,10 @@ def _settle(
             tally.add(subscription_id, row.is_read, row.is_favorite, links=-1 if is_hidden else 1)
         if is_hidden != row.is_hidden or category_id != row.category_id:
             changed.setdefault(is_hidden, []).append(row.id)
+        elif row.is_kept:  # It stays where it is, but may have lost or regained its feed.
+            touched.append(row.id)
     for is_hidden, link_ids in changed.items():
         connection.run(_SET, ids=link_ids, category_id=category_id, is_hidden=is_hidden)
+        touched += link_ids
     tally.store(connection)
     return len(rows), (bool(rows[-1].is_hidden), rows[-1].sort_at, rows[-1].id)

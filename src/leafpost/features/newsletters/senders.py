@@ -8,9 +8,9 @@ from sqlalchemy import bindparam, select, update
 
 from leafpost.domain.clock import Clock, moment, optional_moment
 from leafpost.domain.errors import ConflictError, NotFoundError, RemoteError
-from leafpost.domain.events import FeedsChanged
 from leafpost.domain.names import sort_key
 from leafpost.domain.protocols import Publisher
+from leafpost.features.feeds.announcing import announce_feeds
 from leafpost.features.feeds.editing import Edit, Editing
 from leafpost.features.feeds.local import ensure_local_feed
 from leafpost.features.feeds.restoring import restore_subscription
@@ -133,7 +133,7 @@ class Senders:
             connection, user_id, sender.feed_url, options, now, is_private=True, is_subscribed=True
         )
         connection.run(_FORGET_REFUSALS, sender_id=sender.id)
-        self._publisher.publish(connection, user_id, FeedsChanged())
+        announce_feeds(connection, self._publisher, user_id, [key])
         return self._settling.record(connection, user_id, [key] if outcome == "revived" else [])
 
 

@@ -5,9 +5,15 @@ from sqlalchemy import select, update
 
 from leafpost.domain.clock import Clock
 from leafpost.domain.errors import InvalidError
-from leafpost.domain.events import ArticlesChanged, ArticlesMarked, ArticleUpdated, LabelsChanged
+from leafpost.domain.events import ArticlesMarked
 from leafpost.domain.names import clean_name
 from leafpost.domain.protocols import Publisher
+from leafpost.features.library.announcing import (
+    announce_article,
+    announce_articles,
+    announce_labels,
+    labels_on,
+)
 from leafpost.features.library.labelling import label_ids, put_on, take_off
 from leafpost.features.library.loading import OWN_LINKS
 from leafpost.features.library.marks import Marks, store_marks
@@ -80,9 +86,10 @@ class Changes:
             if origin.feed_id:
                 self.store(connection, user_id, [link_id], Change(Marks(is_saved=False)))
             else:
+                had = labels_on(connection, [link_id])
                 delete_links(connection, user_id, [link_id])
-                self._publisher.publish(connection, user_id, ArticlesChanged())
-                self._publisher.publish(connection, user_id, LabelsChanged())
+                announce_articles(connection, self._publisher, user_id, [link_id])
+                announce_labels(connection, self._publisher, user_id, had)
 
         await self._db.write(remove)
 
@@ -100,9 +107,10 @@ class Changes:
                 connection, user_id, marked.found, clean_name(change.title, "title", TITLE_CHARACTERS), now
             )
             updated |= set(marked.found)
-        if updated:
-            event = ArticleUpdated(*updated) if len(updated) == 1 else ArticlesChanged()
-            self._publisher.publish(connection, user_id, event)
+        if len(updated) == 1:
+            announce_article(connection, self._publisher, user_id, min(updated))
+        elif updated:
+            announce_articles(connection, self._publisher, user_id, updated)
         return len(marked.found)
 
     def _relabel(
@@ -114,12 +122,13 @@ class Changes:
             connection, user_id, [*(change.labels or ()), *change.add_labels], create=True
         ).values()
         unwanted = label_ids(connection, user_id, change.remove_labels, create=False).values()
+        had = labels_on(connection, ids)
         changed = take_off(connection, ids, unwanted, now)
         if change.labels is not None:
             changed |= take_off(connection, ids, wanted, now, all_but=True)
         changed |= put_on(connection, ((link_id, label_id) for link_id in ids for label_id in wanted), now)
         if changed:
-            self._publisher.publish(connection, user_id, LabelsChanged())
+            announce_labels(connection, self._publisher, user_id, had.union(wanted))
         return changed
 
 

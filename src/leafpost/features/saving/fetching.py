@@ -9,8 +9,8 @@ from sqlalchemy import bindparam, delete, select, update
 
 from leafpost.domain.clock import DAY, HOUR, MINUTE, Clock
 from leafpost.domain.errors import InvalidError, LeafpostError, UnavailableError
-from leafpost.domain.events import ArticleUpdated
 from leafpost.domain.protocols import Publisher
+from leafpost.features.library.announcing import announce_article
 from leafpost.features.library.files import attach_files
 from leafpost.features.library.snapshots import draft_of, show, shown_row
 from leafpost.features.saving.images import ImageKeeping, may_pass
@@ -202,16 +202,18 @@ class PageFetching:
                 self._reschedule(
                     connection, row._replace(task="images", is_asked=False), 0, None, self._clock()
                 )
-                self._publisher.publish(connection, link.user_id, ArticleUpdated(row.id))
+                announce_article(connection, self._publisher, link.user_id, row.id)
                 self._tell(connection, row, link, True)
 
         await self._db.write_bulk(store)
 
     def _fail(self, connection: Connection, row: Row, link: Row, error: LeafpostError) -> None:
+        lock_users(connection, (link.user_id,) if row.is_asked else ())
+        will_retry = self._retry_or_end(connection, row, error)
         if row.is_asked:
-            self._publisher.publish(connection, link.user_id, ArticleUpdated(row.id))
-        if not self._retry_or_end(connection, row, error) and row.is_asked:
-            self._tell(connection, row, link, False)
+            announce_article(connection, self._publisher, link.user_id, row.id)
+            if not will_retry:
+                self._tell(connection, row, link, False)
 
     def _tell(self, connection: Connection, row: Row, link: Row, has_page: bool) -> None:
         tell_news(connection, self._on_saved, link.user_id, row.id, self._clock(), has_page=has_page)

@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from leafpost.domain.clock import Clock
 from leafpost.domain.errors import InvalidError, InvalidFieldError, TooLargeError
-from leafpost.domain.events import ArticlesChanged, ArticleUpdated
 from leafpost.domain.limits import PAGE_BYTES, in_words
 from leafpost.domain.protocols import Publisher
+from leafpost.features.library.announcing import announce_article, announce_articles
 from leafpost.features.library.marks import Marks
 from leafpost.features.library.pages import NewPage, add_pages, links_by_url
 from leafpost.features.library.privacy import keep_private
@@ -96,7 +96,7 @@ class Saving:
                 remember_spelling(connection, link_id, new.url)
             change = Change(marks, title if known and title else None, add_labels=new.labels)
             self._changes.store(connection, user_id, [link_id], change)
-            self._publisher.publish(connection, user_id, ArticlesChanged())
+            announce_articles(connection, self._publisher, user_id, [link_id])
             return Saved(link_id, known is None)
 
         # Weighing two long texts is no job for the writer. If the link changes meanwhile, we weigh again.
@@ -113,8 +113,9 @@ class Saving:
                 raise ArticleNotFoundError
             if shown.url is None:
                 raise InvalidError("This article has no page of its own to fetch.")
-            self._publisher.publish(connection, user_id, ArticleUpdated(link_id))
+            lock_users(connection, (user_id,))
             enqueue(connection, [link_id], "fresh-page", self._clock())
+            announce_article(connection, self._publisher, user_id, link_id)
 
         await self._db.write(queue)
 
@@ -142,7 +143,7 @@ class Saving:
             show(connection, {shown.link_id: renewed}, now)
         if renewed or not shown.is_page:
             enqueue(connection, [shown.link_id], "images" if renewed else "page", now)
-            self._publisher.publish(connection, user_id, ArticleUpdated(shown.link_id))
+            announce_article(connection, self._publisher, user_id, shown.link_id)
 
 
 def _known(connection: Connection, user_id: int, snapshot: PreparedArticle) -> Row | None:

@@ -9,10 +9,11 @@ from sqlalchemy import bindparam, delete, select, update
 
 from leafpost.domain.clock import Clock
 from leafpost.domain.errors import NotFoundError
-from leafpost.domain.events import LabelsChanged
 from leafpost.domain.protocols import Packer, Publisher
 from leafpost.features.accounts.tokens import hashed, new_secret
-from leafpost.features.library.labels import SHARE_STATUS, ShareStatus
+from leafpost.features.library.announcing import announce_labels
+from leafpost.features.library.labelling import SHARE_STATUS
+from leafpost.features.library.labels import ShareStatus
 from leafpost.features.library.privacy import privacy_of
 from leafpost.features.library.selection import check_label
 from leafpost.features.library.values import LabelNotFoundError
@@ -132,6 +133,7 @@ class Shares:
             create_paused(connection, label_id, self._clock(), **options)
             if connection.scalar(_PUBLISH, of_label=label_id, **options) is None:
                 self._set_token(connection, label_id)
+            announce_labels(connection, self._publisher, user_id, [label_id])
 
         await self._db.write(publish)
 
@@ -140,6 +142,7 @@ class Shares:
             self._begin(connection, user_id, label_id)
             if not self._set_token(connection, label_id):
                 raise ShareNotFoundError
+            announce_labels(connection, self._publisher, user_id, [label_id])
 
         await self._db.write(renew)
 
@@ -147,13 +150,13 @@ class Shares:
         def revoke(connection: Connection) -> None:
             self._begin(connection, user_id, label_id)
             connection.run(_DELETE, of_label=label_id)
+            announce_labels(connection, self._publisher, user_id, [label_id])
 
         await self._db.write(revoke)
 
     def _begin(self, connection: Connection, user_id: int, label_id: int) -> None:
         lock_users(connection, (user_id,))
         check_label(connection, user_id, label_id)
-        self._publisher.publish(connection, user_id, LabelsChanged())
 
     def _set_token(self, connection: Connection, label_id: int) -> int:
         token = new_secret()

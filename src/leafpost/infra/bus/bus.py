@@ -1,6 +1,6 @@
 """The Publisher. Events are stored, so other processes can follow them and a client can catch up."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from leafpost.domain.clock import HOUR, Clock
@@ -77,9 +77,12 @@ class Bus:
         oldest = await self._db.read(stored.oldest_id)
         return oldest - 1 <= event_id <= await self._db.read(stored.newest_id)
 
-    async def after(self, user_id: int, event_id: int) -> list[StoredEvent]:
-        """The next of a user's events. These are committed in the order of their ids."""
-        return await self._db.scan(stored.next_of_user, user_id, event_id)
+    async def after(self, user_id: int, event_id: int, bare: Iterable[str] = ()) -> list[StoredEvent]:
+        """The next of a user's events. These are committed in the order of their ids.
+
+        Those with a subject in `bare` come with an empty object for a payload.
+        """
+        return await self._db.scan(stored.next_of_user, user_id, event_id, list(bare))
 
     async def forget_old(self) -> None:
         """Those that NATS has yet to get stay, however old."""

@@ -1,6 +1,6 @@
 """The table of events."""
 
-from sqlalchemy import bindparam, delete, func, insert, select, update
+from sqlalchemy import bindparam, case, delete, func, insert, select, update
 
 from leafpost.domain.events import StoredEvent
 from leafpost.infra.db import Connection, Row, among, bound
@@ -14,7 +14,13 @@ _BETWEEN = _AFTER & (events.c.id <= bindparam("up_to"))
 _IS_USERS = events.c.user_id == bindparam("user_id")
 _EVENTS = select(events.c.id, events.c.user_id, events.c.subject, events.c.payload).order_by(events.c.id)
 _BY_ID = _EVENTS.where(among(events.c.id, "ids"))
-_OF_USER = _EVENTS.where(_AFTER, _IS_USERS).limit(BATCH)
+_UNLESS_BARE = case((among(events.c.subject, "bare"), "{}"), else_=events.c.payload).label("payload")
+_OF_USER = (
+    select(*events.c["id", "user_id", "subject"], _UNLESS_BARE)
+    .where(_AFTER, _IS_USERS)
+    .order_by(events.c.id)
+    .limit(BATCH)
+)
 _ROWS_BETWEEN = select(events).where(_BETWEEN).order_by(events.c.id).limit(BATCH)
 _COUNT_BETWEEN = select(func.count()).where(_BETWEEN)
 _IDS_AFTER = select(events.c.id).where(_AFTER).order_by(events.c.id).limit(BATCH)
@@ -54,8 +60,8 @@ def next_rows(connection: Connection, after: int, up_to: int) -> list[Row]:
     return connection.all(_ROWS_BETWEEN, after=after, up_to=up_to)
 
 
-def next_of_user(connection: Connection, user_id: int, after: int) -> list[StoredEvent]:
-    return [StoredEvent(*row) for row in connection.all(_OF_USER, user_id=user_id, after=after)]
+def next_of_user(connection: Connection, user_id: int, after: int, bare: list[str]) -> list[StoredEvent]:
+    return [StoredEvent(*row) for row in connection.all(_OF_USER, user_id=user_id, after=after, bare=bare)]
 
 
 def with_ids(connection: Connection, ids: list[int]) -> list[StoredEvent]:

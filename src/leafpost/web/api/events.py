@@ -22,6 +22,7 @@ from leafpost.domain.events import (
 )
 from leafpost.features.accounts.tokens import Caller, Tokens
 from leafpost.features.library.counters import Counters
+from leafpost.features.rules.announcing import RulesChanged, SearchesChanged
 from leafpost.infra.bus import Bus
 from leafpost.infra.json import to_json
 from leafpost.web.dialect import Routes
@@ -30,6 +31,9 @@ from leafpost.web.request import Request
 # Proxies drop a silent connection.
 _HEARTBEAT_SECONDS = 20
 _BETWEEN_BATCHES_SECONDS = 0.2
+# A long job tells of each chunk, and a client loads its lists again each time that it hears.
+_DURING_A_JOB_SECONDS = 1.5
+_BATCHES_BEFORE_SLOWING = 3
 # Litestar drops a bound of 0 from the description.
 _EVENT_ID = QueryParameter(ge=0, le=10**18, schema_extra={"minimum": 0})
 _LEAVE_COUNTS_ALONE = {
@@ -39,7 +43,10 @@ _LEAVE_COUNTS_ALONE = {
     LabelsChanged.subject,
     UserChanged.subject,
 }
-_SAY_NOTHING_MORE_TWICE = {FeedsChanged.subject, ArticlesChanged.subject, LabelsChanged.subject}
+# These can be many and large. A client is told only to load again, and once for a whole batch.
+_BARE = {
+    kind.subject for kind in (ArticlesChanged, FeedsChanged, LabelsChanged, RulesChanged, SearchesChanged)
+}
 
 
 class LiveEvents:
@@ -61,17 +68,20 @@ class LiveEvents:
             cursor = await self._bus.position(user_id) if last_seen is None or is_lost else last_seen
             reset = _frame("reset", "{}", cursor) if is_lost else ""
             yield "retry: 2000\n" + _frame("ready", "{}", cursor) + reset
-            looked_at = self._bus.now()
+            looked_at, bulk_in_a_row = self._bus.now(), 0
             while not self._is_closed and await self._tokens.is_live(caller):
                 wake.clear()
-                events = await self._bus.after(user_id, cursor)
+                events = await self._bus.after(user_id, cursor, _BARE)
                 if not await self._bus.remembers(cursor, as_of=looked_at):
                     return  # Held up until events were gone. The client connects again, and is reset.
                 looked_at = self._bus.now()
+                is_bulk = any(event.subject == ArticlesChanged.subject for event in events)
+                bulk_in_a_row = bulk_in_a_row + 1 if is_bulk else 0
                 if events:
                     cursor = events[-1].id
                     yield await self._frames(user_id, events)
-                    await asyncio.sleep(_BETWEEN_BATCHES_SECONDS)
+                    is_job = bulk_in_a_row >= _BATCHES_BEFORE_SLOWING
+                    await asyncio.sleep(_DURING_A_JOB_SECONDS if is_job else _BETWEEN_BATCHES_SECONDS)
                 elif not self._is_closed:
                     with suppress(TimeoutError):
                         await asyncio.wait_for(wake.wait(), _HEARTBEAT_SECONDS)
@@ -95,7 +105,7 @@ class LiveEvents:
         frames = [
             _frame(event.subject, event.payload, event.id)
             for event in events
-            if event.subject not in _SAY_NOTHING_MORE_TWICE or event is latest[event.subject]
+            if event.subject not in _BARE or event is latest[event.subject]
         ]
         if latest.keys() - _LEAVE_COUNTS_ALONE:
             frames.append(_frame("counts", to_json(await self._counters.of_user(user_id))))

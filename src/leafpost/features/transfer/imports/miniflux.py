@@ -8,6 +8,7 @@ from sqlalchemy import bindparam, select
 
 from leafpost.domain.clock import Clock
 from leafpost.domain.protocols import Packer, Publisher
+from leafpost.features.library.announcing import announce_marks
 from leafpost.features.library.articles import KEY_COLUMNS
 from leafpost.features.library.marks import Marks, store_marks
 from leafpost.features.library.privacy import keep_private
@@ -123,7 +124,6 @@ class MinifluxImport:
                 place = structs.replace(place, feed_id=feed.id, entry_id=0, unread=())
             if feed.id == place.feed_id and lines[feed.id].subscription_id:
                 place = await self._pull_entries(server, run, progress, place, feed, lines[feed.id])
-        await self._db.write(progress.tell)
         return place.result(count_feeds(lines.values()))
 
     async def _pull_entries(
@@ -151,7 +151,7 @@ class MinifluxImport:
                 duplicates=before.duplicates + len(entries) - imported,
                 unread=(*before.unread, *(key for key in unread if is_new and key in listed.by_link)),
             )
-            progress.save(connection, len(entries), after, ())
+            progress.save(connection, len(entries), [each.link_id for each in restored], after, ())
             return after
 
         while entries := await server.entries(feed.id, place.entry_id):
@@ -168,9 +168,13 @@ class MinifluxImport:
             for key, keys in listed.by_link.items()
             if key not in unread and keys.published_at is not None and keys.published_at < until
         ]
+
+        def mark(connection: Connection, some: list[int]) -> None:
+            changed = store_marks(connection, user_id, some, Marks(is_read=True), self._clock()).changed
+            announce_marks(connection, self._publisher, user_id, changed)
+
         for start in range(0, len(ids), _MARKED_AT_ONCE):
-            some = ids[start : start + _MARKED_AT_ONCE]
-            await self._db.write_bulk(store_marks, user_id, some, Marks(is_read=True), self._clock())
+            await self._db.write_bulk(mark, ids[start : start + _MARKED_AT_ONCE])
 
 
 def _listed(connection: Connection, subscription_id: int | None) -> _Listed:

@@ -58,7 +58,6 @@ class OtherProducts:
                 )
                 steps = batch.size - len(batch.feeds[batch.repeated : room])
                 place = await self._db.write_bulk(self._store, run, progress, place, batch, steps)
-        await self._db.write(progress.tell)
         folders = list(dict.fromkeys(outline.folder for outline in outlines if outline.folder))
         return place.result(await self._opml.subscribe_within(run, Opml(outlines, folders, []), place))
 
@@ -72,7 +71,7 @@ class OtherProducts:
         place.highlights += store_highlights(connection, run.user_id, linked, now)
         place.imported += imported
         place.duplicates += len(ids) - imported
-        progress.save(connection, steps, place, map(_line, batch.problems))
+        progress.save(connection, steps, ids, place, map(_line, batch.problems))
         return place
 
 

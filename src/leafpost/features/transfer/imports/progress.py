@@ -1,18 +1,16 @@
 """What an import has done so far, saved in the transaction that did it."""
 
-import time
 from collections.abc import Iterable
 
 from msgspec import Struct
 
-from leafpost.domain.events import ArticlesChanged, LabelsChanged
 from leafpost.domain.protocols import Publisher
+from leafpost.features.library.announcing import announce_imported
 from leafpost.features.transfer.opml import ReportLine
 from leafpost.infra.db import Connection
 from leafpost.infra.jobs import Jobs, Run
 
 _MOST_LINES = 10_000
-_TELL_EVERY_SECONDS = 2
 _FULL = ReportLine("The report", "", "failed", f"Only the first {_MOST_LINES:,} problems are listed.")
 
 
@@ -42,9 +40,15 @@ class Progress:
         self._publisher = publisher
         self._run = run
         self._first_line = first_line
-        self._told_at = time.monotonic()
 
-    def save(self, connection: Connection, steps: int, place: Place, problems: Iterable[ReportLine]) -> None:
+    def save(
+        self,
+        connection: Connection,
+        steps: int,
+        link_ids: list[int],
+        place: Place,
+        problems: Iterable[ReportLine],
+    ) -> None:
         """Counts the problems in `place`, which must be this transaction's own copy."""
         lines = []
         for problem in problems:
@@ -57,10 +61,4 @@ class Progress:
         for line in lines:
             self._jobs.advance(connection, self._run, 0, state=place, line=line)
         self._jobs.advance(connection, self._run, steps, state=place)
-        if time.monotonic() - self._told_at > _TELL_EVERY_SECONDS:
-            self.tell(connection)
-
-    def tell(self, connection: Connection) -> None:
-        self._told_at = time.monotonic()
-        self._publisher.publish(connection, self._run.user_id, ArticlesChanged())
-        self._publisher.publish(connection, self._run.user_id, LabelsChanged())
+        announce_imported(connection, self._publisher, self._run.user_id, link_ids)

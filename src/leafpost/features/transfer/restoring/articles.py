@@ -31,8 +31,8 @@ class ArticlesChunk(Chunk):
         subscription_ids: Mapping[str, int],
         hashes: Mapping[str, str | None],
         had_up_to: int,
-    ) -> None:
-        """`hashes` has what became of each file's member."""
+    ) -> list[int]:
+        """`hashes` has what became of each file's member. Returns the links."""
         articles, links = [], []
         for article in prepared:
             if isinstance(article, Problem):
@@ -58,6 +58,7 @@ class ArticlesChunk(Chunk):
             if is_new and article.record.awaits_page:
                 enqueue(self._connection, [link_id], "page", self._now)
         pause_shares_with(self._connection, put_on(self._connection, labelled, self._now) | highlighted)
+        return [each.link_id for each in restored]
 
     def _keep_summary(self, link_id: int, article: Restorable) -> None:
         if (old := article.record.generated_summary) and not summaries_of(self._connection, [link_id]):

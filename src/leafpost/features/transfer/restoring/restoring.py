@@ -10,23 +10,24 @@ from zipfile import is_zipfile
 
 from leafpost.domain.clock import Clock
 from leafpost.domain.errors import InvalidError
-from leafpost.domain.events import ArticlesChanged, FeedsChanged, LabelsChanged
 from leafpost.domain.limits import MIB
 from leafpost.domain.protocols import Publisher
 from leafpost.features.accounts.users import Users
+from leafpost.features.feeds.announcing import announce_feeds
 from leafpost.features.feeds.categories import Categories
 from leafpost.features.feeds.editing import Edit, Editing
 from leafpost.features.feeds.restoring import subscriptions_by_address
+from leafpost.features.library.announcing import announce_imported, announce_labels
 from leafpost.features.library.selection import NEWEST_ID
 from leafpost.features.library.settling import Settling
 from leafpost.features.library.values import FeedNotFoundError
 from leafpost.features.modules.modules import Modules
-from leafpost.features.rules.searches import SearchesChanged
-from leafpost.features.rules.values import RulesChanged
+from leafpost.features.rules.announcing import announce_all
 from leafpost.features.transfer.restoring.articles import ArticlesChunk
 from leafpost.features.transfer.restoring.progress import Chunk, Progress
 from leafpost.features.transfer.restoring.settings import MEMBERS, SettingsChunk
 from leafpost.formats.archive import model
+from leafpost.formats.archive.filters import RULES, SEARCHES
 from leafpost.formats.archive.members import Archive, Line
 from leafpost.formats.archive.prepare import Restorable, prepare_articles
 from leafpost.formats.exports.members import GuardedFile, Members
@@ -129,6 +130,10 @@ class Restoring:
         lock_users(connection, (run.user_id,))
         chunk = SettingsChunk(connection, run.user_id, self._clock(), self._categories, self._modules)
         chunk.store(batch)
+        announce_labels(connection, self._publisher, run.user_id, chunk.label_ids)
+        announce_feeds(connection, self._publisher, run.user_id, chunk.subscription_ids)
+        if any(line.member in (RULES, SEARCHES) for line in batch):
+            announce_all(connection, self._publisher, run.user_id)
         settle = self._settling.record(connection, run.user_id, chunk.revived)
         return chunk.save(connection, self._jobs, run, progress, len(batch)), settle
 
@@ -160,7 +165,8 @@ class Restoring:
         hashes: dict[str, str | None],
     ) -> Progress:
         chunk = ArticlesChunk(connection, run.user_id, self._clock())
-        chunk.store(prepared, subscription_ids, hashes, progress.had_up_to)
+        link_ids = chunk.store(prepared, subscription_ids, hashes, progress.had_up_to)
+        announce_imported(connection, self._publisher, run.user_id, link_ids)
         return chunk.save(connection, self._jobs, run, progress, steps)
 
     async def _end(self, run: Run, progress: Progress) -> None:
@@ -168,8 +174,6 @@ class Restoring:
             ids = list(progress.paused[start : start + _RESUMED_AT_ONCE])
             with suppress(FeedNotFoundError):
                 await self._editing.edit(run.user_id, ids, Edit(is_active=True))
-        for event in (FeedsChanged(), LabelsChanged(), RulesChanged(), SearchesChanged(), ArticlesChanged()):
-            await self._db.write(self._publisher.publish, run.user_id, event)
 
 
 @asynccontextmanager

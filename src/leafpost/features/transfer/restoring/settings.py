@@ -42,6 +42,8 @@ class SettingsChunk(Chunk):
         self._modules = modules
         self._views: dict[str, model.View] = {}
         self.revived: list[int] = []
+        self.subscription_ids: list[int] = []
+        self.label_ids: list[int] = []
 
     def store(self, lines: list[Line]) -> None:
         for line in lines:
@@ -74,6 +76,7 @@ class SettingsChunk(Chunk):
                 shows_highlights=share.shows_highlights,
                 shows_notes=share.shows_notes,
             )
+        self.label_ids.append(label_id)
         return f"label:{label_id}"
 
     def subscription(self, feed: model.ArchivedSubscription) -> str:
@@ -105,6 +108,7 @@ class SettingsChunk(Chunk):
             note = _NO_CREDENTIALS if is_new and feed.needs_credentials else None
             status: Outcome = "unreachable" if note else "imported" if is_new else "duplicate"
             self.lines.append(ReportLine(feed.url, feed.name, status, note))
+        self.subscription_ids.append(key)
         return f"feed:{key}"
 
     def destination(self, destination: model.ArchivedDestination) -> None:

@@ -42,7 +42,7 @@ def test_add(server, options, stdin):
 
     assert (code, output.splitlines()[-1]) == (0, f"Created {name}.")
     assert server.stranger().log_in(name, " pass wörd ").status_code == 200
-    assert listed(server, name) == ["admin", "active", "DATE", "ann@example.org"]
+    assert listed(server, name) == ["admin", "active", "DATE", "DATE", "0", "0", "ann@example.org"]
 
 
 @pytest.mark.parametrize(
@@ -69,6 +69,23 @@ def test_refusals(server, command, stdin, message):
     assert user(server, *arguments, stdin=stdin) == (1, f"Error: {message}")
 
 
+def test_the_last_administrator(start_server):
+    server = start_server()
+    first, second = server.add_user(is_admin=True), server.add_user()
+    refusal = "Error: This is the only administrator. Make someone else one first."
+
+    assert user(server, "admin", first, "--remove") == (1, refusal)
+    assert user(server, "admin", second) == (0, f"{second} is an administrator.")
+    assert user(server, "admin", first, "--remove")[0] == 0
+    assert listed(server, first) == ["user", "active", "DATE", "never", "0", "0"]
+    assert "No administrator is left." in user(server, "ban", second)[1]
+    for narrowed in (["--only", "banned"], [second.upper()]):
+        assert [line.split()[0] for line in user(server, "list", *narrowed)[1].splitlines()] == [
+            "NAME",
+            second,
+        ]
+
+
 def test_passwd_signs_out_at_once(server):
     client = server.sign_in(remember=True)
     name = client.user["username"]
@@ -88,7 +105,7 @@ def test_a_ban_holds_at_once_and_keeps_the_data(server, client):
 
     assert (status(banned), status(client)) == (401, 200)
     assert problem(server.stranger().log_in(name)) == (401, "INVALID_CREDENTIALS")
-    assert listed(server, name) == ["user", "banned", "DATE"]
+    assert listed(server, name) == ["user", "banned", "DATE", "DATE", "0", "0"]
     assert user(server, "ban", name, "--lift")[0] == 0
     assert status(banned) == 401
     assert [category["name"] for category in server.sign_in(name).data("/api/categories")] == ["Kept"]

@@ -15,7 +15,9 @@ def post(client, route, **body):
 
 
 def names(server):
-    return [account.username for account in server.run(server.features.users.all())]
+    return [
+        account.username for account in server.run(server.features.directory.page("", None, "", 100)).users
+    ]
 
 
 def test_the_link_makes_one_administrator_and_signs_them_in(start_server):

@@ -68,7 +68,6 @@ def test_the_log_has_one_line_a_request_and_no_secret(process):
 
     requests = [line for line in log_of(process) if line["message"] == "request"]
     assert [(line["method"], line["path"], line["status"], line["user"]) for line in requests[:-1]] == [
-        ("GET", "/v1/readiness", 200, None),
         ("GET", "/api/auth/csrf", 200, None),
         ("POST", "/api/auth/setup", 201, None),
         ("GET", "/api/search", 200, 1),

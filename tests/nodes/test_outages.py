@@ -67,7 +67,7 @@ def test_an_outage(database_url, tmp_path, site, caplog, fault):
                 (503, {"error": {"code": "DATABASE_UNAVAILABLE", "message": MESSAGE, "fields": {}}}),
                 (503, {"error": MESSAGE}),
                 (503, MESSAGE),
-                (503, {"api_version": 3, "auth": 0, "error": MESSAGE}),
+                (503, {"api_version": 3, "error": MESSAGE}),
                 (503, {"error": "database_unavailable", "error_description": MESSAGE}),
                 (503, {"error": "database unavailable"}),
             ]

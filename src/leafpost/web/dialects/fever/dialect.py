@@ -48,7 +48,10 @@ class Fever(Dialect):
         if status == 401:
             return Response(_head(is_signed_in=False), status_code=200, media_type="application/json")
         body = _head(visit.caller is not None) | {"error": error.message}
-        status = status if status == 429 or status >= 500 else 200
+        if status != 429 and status < 500:
+            status = 200
+        elif visit.caller is None:
+            del body["auth"]  # The key was never looked at, and a 0 makes apps ask for the password.
         return Response(body, status_code=status, headers=headers_of(error), media_type="application/json")
 
 

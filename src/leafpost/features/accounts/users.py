@@ -130,10 +130,6 @@ class Users:
         query = select(users.c.id).where(users.c.folded_email == folded(email.strip())).limit(1)
         return await self._db.scan(lambda connection: connection.scalar(query)) is not None
 
-    async def all(self) -> list[Account]:
-        rows = await self._db.scan(lambda connection: connection.all(select(users).order_by(users.c.id)))
-        return [_account(row) for row in rows]
-
     async def set_profile(self, user_id: int, email: str | None, frequency: DigestFrequency) -> Account:
         email = clean_email(email)
         if email is None and frequency != "never":

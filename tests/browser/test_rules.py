@@ -31,6 +31,12 @@ def test_a_rule_is_previewed_applied_and_left_to_work(desktop, account, site):
     editor.get_by_label("Also apply it").check()
     button(editor, "Save").click()
 
+    asking = page.get_by_role("dialog", name="Apply to existing articles")
+    for told in ("Mark as read", "1 of the latest 3", "It cannot be undone"):
+        expect(asking).to_contain_text(told)
+    assert account.titles(filter="read") == []
+    button(asking, "Apply").click()
+
     expect(toast(page)).to_contain_text("The rule matched 1 article")
     expect(page.locator(".rule")).to_contain_text("Coast · Title matches the pattern")
     site.publish(*POSTS, "Ad: socks", "Adders", title="Coast")
@@ -60,6 +66,9 @@ def test_a_search_is_kept_in_the_sidebar_and_follows_what_arrives(desktop, accou
     expect(titles(page)).to_have_text(["More moss", "Moss in winter"])
 
     page.keyboard.press("Shift+A")
+    eventually(lambda: sorted(account.titles(filter="read")) == ["More moss", "Moss in winter"])
+    button(toast(page), "Undo").click()
+    eventually(lambda: account.titles(filter="read") == [])
     (search,) = account.data("/api/searches")
     account.data(f"/api/searches/{search['id']}", "PATCH", {"name": "Green"})
     expect(heading(page, "Green")).to_be_visible()
@@ -76,3 +85,22 @@ def test_a_search_is_kept_in_the_sidebar_and_follows_what_arrives(desktop, accou
     expect(titles(page)).to_have_count(5)
     button(toast(page), "Undo").click()
     expect(source(page, "Green")).to_be_visible()
+
+
+def test_undo_gives_a_deleted_folder_its_rules_and_searches_back(desktop, account):
+    folder = account.category("Nature")["id"]
+    rule = {"name": "Stars", "scope": {"kind": "folder", "id": folder}, "actions": {"favorite": True}}
+    account.data("/api/rules", "POST", rule)
+    account.data("/api/searches", "POST", {"name": "Greenery", "q": "moss", "category_id": folder})
+    page = desktop.open("/settings/rules")
+    expect(source(page, "Greenery")).to_be_visible()
+
+    source(page, "Nature").hover()
+    choose(page, "Actions for Nature", "Delete folder")
+    expect(toast(page)).to_contain_text("1 saved search goes too.")
+    expect(source(page, "Greenery")).to_be_hidden()
+    button(toast(page), "Undo").click()
+
+    expect(page.locator(".rule")).to_contain_text("Nature · Every article")
+    expect(source(page, "Greenery")).to_be_visible()
+    assert account.data("/api/searches")[0]["category_id"] == account.data("/api/categories")[0]["id"]

@@ -10,11 +10,12 @@ import { Field, Form, FormActions, type Values } from "../ui/Form";
 import { closeOverlay } from "../ui/overlay";
 import { ActionFields } from "./ActionFields";
 import { ConditionRow, type Typed } from "./ConditionRow";
-import { applyRule, storeRule } from "./changes";
+import { storeRule } from "./changes";
+import { showApplyDialog } from "./dialogs";
 import { Preview, usePreview } from "./Preview";
 import { ScopeSelect } from "./ScopeSelect";
 import type { Condition, Rule, Scope } from "./types";
-import { MARKS, scopeName } from "./wording";
+import { changesArticles, scopeName } from "./wording";
 
 const MOST_CONDITIONS = 20;
 const LONGEST_SUGGESTED_NAME = 60;
@@ -54,14 +55,13 @@ export function RuleEditor({ rule, scope: given }: RuleEditorProps) {
 
   async function save(values: Values): Promise<void> {
     const chosen = { ...actions, save: canSave && !!actions.save };
-    if (!chosen.label && !MARKS.some((mark) => chosen[mark]))
-      throw new ApiError(422, "NO_ACTION", words.noAction);
+    if (!changesArticles(chosen) && !chosen.notify) throw new ApiError(422, "NO_ACTION", words.noAction);
     const name = values("name").trim() || suggestedName;
     // Blank rows are sent, and refused: leaving them out would make the rule match more.
     const draft = { name, scope, match, conditions: rows.map(sent), actions: chosen };
     const stored = await storeRule({ ...draft, is_enabled: rule?.is_enabled ?? true }, rule);
     closeOverlay();
-    if (values("apply")) await applyRule(stored);
+    if (values("apply") && changesArticles(chosen)) showApplyDialog(stored);
   }
 
   return (

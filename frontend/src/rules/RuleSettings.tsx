@@ -10,11 +10,12 @@ import { useLoaded } from "../ui/hooks";
 import { MenuButton, type MenuGroups } from "../ui/Menu";
 import { Section } from "../ui/Page";
 import { Failure, Placeholder, Skeleton } from "../ui/Placeholder";
-import { applyRule, leavingRuleIds, removeRule, switchRule } from "./changes";
-import { showRuleEditor } from "./dialogs";
+import { ActionBadges } from "./ActionBadges";
+import { leavingRuleIds, removeRule, switchRule } from "./changes";
+import { showApplyDialog, showRuleEditor } from "./dialogs";
 import { rulesEdition } from "./store";
 import type { Rule } from "./types";
-import { describeActions, describeConditions, scopeName } from "./wording";
+import { changesArticles, describeConditions, scopeName } from "./wording";
 
 export function RuleSettings() {
   const words = t().rules;
@@ -59,7 +60,12 @@ function RuleEntry({ rule }: { rule: Rule }) {
   const menu = (): MenuGroups => [
     [
       { label: `${words.edit}…`, icon: Pencil, run: () => showRuleEditor({ rule }) },
-      !rule.missing.includes("scope") && { label: words.apply, icon: History, run: () => applyRule(rule) },
+      !rule.missing.includes("scope") &&
+        changesArticles(rule.actions) && {
+          label: `${words.apply}…`,
+          icon: History,
+          run: () => showApplyDialog(rule),
+        },
     ],
     [{ label: words.delete, icon: Trash, isDanger: true, run: () => removeRule(rule) }],
   ];
@@ -83,13 +89,7 @@ function RuleEntry({ rule }: { rule: Rule }) {
         <p class="hint rule-summary">
           {scopeName(rule.scope) ?? words.gone} · {describeConditions(rule)}
         </p>
-        <p class="rule-actions">
-          {describeActions(rule).map((action) => (
-            <span key={action} class="badge truncate">
-              {action}
-            </span>
-          ))}
-        </p>
+        <ActionBadges actions={rule.actions} />
         {rule.missing.map((what) => (
           <p key={what} class="field-problem">
             {words.missing[what]}

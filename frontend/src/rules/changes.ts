@@ -35,10 +35,7 @@ export function removeRule(rule: Rule): void {
 
 /** The sidebar shows its progress, and a message how it ended. */
 export async function applyRule(rule: Rule): Promise<void> {
-  const started = await dataOf(api.POST("/api/rules/{rule_id}/apply", { params: pathOf(rule) })).catch(
-    showFailure,
-  );
-  if (!started) return;
+  const started = await dataOf(api.POST("/api/rules/{rule_id}/apply", { params: pathOf(rule) }));
   receiveJob(started);
   effect(function (this: { dispose(): void }) {
     const job = jobs.value.find(({ id }) => id === started.id);

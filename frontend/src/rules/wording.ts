@@ -5,6 +5,10 @@ import type { Condition, Rule, Scope } from "./types";
 
 export const MARKS = ["mark_read", "favorite", "save", "notify"] as const;
 
+/** Applying a rule sends no notifications, so one that only notifies would do nothing. */
+export const changesArticles = ({ mark_read, favorite, save, label }: Rule["actions"]) =>
+  !!(mark_read || favorite || save || label);
+
 export function scopeName({ kind, id }: Scope): string | undefined {
   if (kind === "feeds" || kind === "saved") return t().rules.scopes[kind];
   return id ? viewName({ kind, id }) : undefined;
@@ -25,7 +29,7 @@ export function describeConditions({ conditions, match }: Pick<Rule, "conditions
   );
 }
 
-export function describeActions({ actions }: Rule): string[] {
+export function describeActions(actions: Rule["actions"]): string[] {
   const words = t().rules;
   const marks = MARKS.filter((mark) => actions[mark]).map((mark) => words.actions[mark]);
   return actions.label ? [...marks, words.labelled(actions.label)] : marks;

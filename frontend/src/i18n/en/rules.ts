@@ -72,6 +72,8 @@ export const rules = {
     andMore: plural("and # more", "and # more"),
     applyToo: "Also apply it to the articles that are already here",
     apply: "Apply to existing articles",
+    applyWarning: "This is done to every article that matches, however old. It cannot be undone.",
+    applyNow: "Apply",
     applying: "Applying a rule",
     applied: plural("The rule matched # article", "The rule matched # articles"),
     stopped: "The rule was changed, so applying it has stopped",
@@ -86,6 +88,7 @@ export const rules = {
     name: "Name",
     words: "Search for",
     empty: "Articles that match will show here as they arrive.",
+    lost: plural("# saved search goes too.", "# saved searches go too."),
     within: (place: string) => `Looks in ${place}.`,
   },
 };

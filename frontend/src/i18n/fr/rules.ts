@@ -82,6 +82,8 @@ export const rules: typeof english = {
     andMore: plural("et # autre", "et # autres"),
     applyToo: "L’appliquer aussi aux articles déjà présents",
     apply: "Appliquer aux articles présents",
+    applyWarning: "Cela vaut pour tous les articles retenus, même anciens, et ne peut pas être annulé.",
+    applyNow: "Appliquer",
     applying: "Application d’une règle",
     applied: plural("La règle a retenu # article", "La règle a retenu # articles"),
     stopped: "La règle a changé : son application est arrêtée",
@@ -96,6 +98,7 @@ export const rules: typeof english = {
     name: "Nom",
     words: "Rechercher",
     empty: "Les articles correspondants s’afficheront ici dès leur arrivée.",
+    lost: plural("# recherche gardée disparaît aussi.", "# recherches gardées disparaissent aussi."),
     within: (place) => `Cherche dans ${place}.`,
   },
 };

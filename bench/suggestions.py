@@ -14,6 +14,7 @@ from pathlib import Path
 from statistics import median
 
 from bench.library import fill, publishers
+from bench.rules import processor_seconds
 from leafpost.domain.errors import LeafpostError
 from leafpost.formats.feeds.parse import parse_feed
 from leafpost.formats.html.sanitize import sanitize
@@ -23,7 +24,7 @@ from tests.support.shared import SHARED
 from tests.support.site import Site, item
 
 DEALT_FEEDS, MOST_OF_A_SOURCE, LEAST_OF_AN_INTEREST, DRAWS = 40, 30, 10, 5
-FEEDS, ITEMS = 500, 400
+FEEDS, ITEMS, CALLS = 500, 400, 20
 
 
 def english_articles() -> list[tuple[str, str, str, set[str]]]:
@@ -106,11 +107,14 @@ def speed(folder: str = "", database_url: str = "") -> None:
                 _mark(server.sign_in("reader"), ids, is_favorite=True)
             with server:
                 client = server.sign_in("reader")
-                first, *later = (_milliseconds(client) for _ in range(21))
+                first, spent = _milliseconds(client), processor_seconds(server)
+                later = [_milliseconds(client) for _ in range(CALLS)]
+                spent = (processor_seconds(server) - spent) / CALLS
                 _mark(client, ids, is_favorite=False)
             print(
                 f"{favorites} favourites: first call after a start {first:.0f} ms,",
-                f"then median {median(later):.0f} ms, slowest {max(later):.0f} ms",
+                f"then median {median(later):.0f} ms, slowest {max(later):.0f} ms,",
+                f"mean processor time {spent * 1e3:.0f} ms",
             )
 
 

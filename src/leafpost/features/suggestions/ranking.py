@@ -19,7 +19,7 @@ from leafpost.schema.feeds import subscriptions
 from leafpost.schema.library import FAVORITE, VISIBLE, articles, links
 
 _RECENT_FAVORITES, _SEARCHED_FAVORITES = 50, 5_000
-_CONSIDERED, _LEAST_CONSIDERED_OF_A_FEED = 5_000, 5
+_CONSIDERED, _LEAST_CONSIDERED_OF_A_FEED = 2_500, 3
 _SAMPLED = 300
 _SHORTLIST, _SHORTLISTED_OF_A_FEED = 240, 20
 # With at most ten of a feed among the 96, taking five of each always yields 48.
@@ -110,12 +110,17 @@ def _candidates(connection: Connection, taste: Taste, words: list[str], unread: 
     for article_id, word in holders(connection, words, [row.shown_id for row in unread]):
         held.setdefault(article_id, {})[word] = 1
     key_of = cache(tag_key)
+
+    @cache
+    def shared_of(tags: str) -> tuple[str, ...]:
+        return tuple(taste.tags.keys() & map(key_of, _tags(tags))) if taste.tags else ()
+
     candidates = []
     for key, feed_id, category_id, listed_at, _, _, shown_id, minutes, tags in unread:
-        shared = [tag for tag in map(key_of, _tags(tags)) if tag in taste.tags] if taste.tags else []
+        shared = shared_of(tags)
         if shared or shown_id in held or category_id in taste.folders:
             words_held = held.get(shown_id, {})
-            candidates.append(Candidate(key, feed_id, category_id, listed_at, minutes, {*shared}, words_held))
+            candidates.append(Candidate(key, feed_id, category_id, listed_at, minutes, shared, words_held))
     return candidates
 
 

@@ -29,7 +29,7 @@ class Candidate(Struct, gc=False):
     category_id: int | None
     listed_at: int
     reading_minutes: float
-    tags: set[str]
+    tags: tuple[str, ...]
     """The keys of those that it shares."""
     words: dict[str, float]
     """The shared words, each with the weight of the field in which it stands."""

@@ -70,7 +70,7 @@ def test_everything_is_usable_after_the_move(server, client, site, full):
 
     job = imported(new, full)
 
-    assert (job["done"], job["total"]) == (20, 20)
+    assert (job["done"], job["total"]) == (21, 21)
     assert report(new, job) == [
         (site.url(), "imported", None),
         (

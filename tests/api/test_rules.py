@@ -98,8 +98,7 @@ def test_actions_add_up_and_keep_counts_and_events_exact(server, client, site):
 @pytest.mark.parametrize(
     ("kind", "starred"), [("feeds", "ABC"), ("folder", "AB"), ("feed", "B"), ("saved", "P")]
 )
-@pytest.mark.parametrize("moment", ["before", "after"])
-def test_a_rule_keeps_to_its_scope(client, site, kind, starred, moment):
+def test_a_rule_keeps_to_its_scope_on_arrival_and_afterwards(client, site, kind, starred):
     folder = client.category("Tech")["id"]
     feeds = {
         name: follow(client, site, path=f"/{name}", category_id=None if name == "C" else folder)
@@ -107,20 +106,20 @@ def test_a_rule_keeps_to_its_scope(client, site, kind, starred, moment):
     }
     scope = {"kind": kind, "of": {"folder": folder, "feed": feeds["B"]["id"]}.get(kind)}
     site["/page"] = page("P")
-    if moment == "before":
-        add(client, **scope)
+    add(client, **scope)
 
     for name, feed in feeds.items():
         site.publish(name, path=f"/{name}")
         client.refresh(feed)
     client.save(site.url("/page"))
-    if moment == "after":
-        rule = add(client, **scope)
-        preview = client.data("/api/rules/preview", "POST", {"scope": rule["scope"]})
-        assert "".join(sorted(a["title"] for a in preview["articles"])) == starred
-        assert marked(client, "favorites") == ""
-        assert applied(client, rule)["result"]["matched"] == len(starred)
+    assert marked(client, "favorites") == starred
 
+    client.data("/api/articles", "PATCH", {"ids": [a["id"] for a in client.articles()], "is_favorite": False})
+    (rule,) = client.data("/api/rules")
+    preview = client.data("/api/rules/preview", "POST", {"scope": rule["scope"]})
+    assert "".join(sorted(a["title"] for a in preview["articles"])) == starred
+    assert marked(client, "favorites") == ""
+    assert applied(client, rule)["result"]["matched"] == len(starred)
     assert marked(client, "favorites") == starred
 
 
@@ -222,6 +221,23 @@ def test_a_rule_outlives_what_it_names_and_never_widens(start_server, site):
         assert [rule["missing"] for rule in each.data("/api/rules")] == [["scope"], ["scope"], ["label"]]
         assert [(a["is_read"], a["is_favorite"], a["labels"]) for a in each.articles()] == [(True, False, [])]
     assert problem(client.post(f"/api/rules/{in_folder['id']}/apply")) == (404, "CATEGORY_NOT_FOUND")
+
+
+def test_rules_and_searches_follow_a_merged_label(client, site):
+    add(client, actions={"label": "Old"})
+    feed = follow(client, site, "A")
+    old, new = client.data("/api/labels")[0], client.data("/api/labels", "POST", {"name": "New"})
+    client.data("/api/searches", "POST", {"q": "about", "label_id": old["id"]})
+
+    client.data(f"/api/labels/{old['id']}/merge", "POST", {"into_id": new["id"]})
+    site.publish("A", "B")
+    client.refresh(feed)
+
+    assert [article["labels"] for article in client.articles()] == [["New"], ["New"]]
+    assert [(rule["actions"]["label"], rule["missing"]) for rule in client.data("/api/rules")] == [
+        ("New", [])
+    ]
+    assert [search["label_id"] for search in client.data("/api/searches")] == [new["id"]]
 
 
 def test_applying_goes_through_a_library_in_chunks(client, site):

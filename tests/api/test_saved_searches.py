@@ -1,10 +1,8 @@
-import pytest
-
 from tests.support.client import problem
 from tests.support.events import listening
 from tests.support.imports import imported
 from tests.support.moving import zipped
-from tests.support.shelves import stock
+from tests.support.shelves import marked, stock
 
 
 def keep(client, **body):
@@ -45,13 +43,36 @@ def test_a_search_goes_with_the_place_that_it_looks_in(client, site):
     assert names(client) == ["feed_id"]
 
 
-@pytest.mark.parametrize(
-    ("body", "field"),
-    [({"q": "?!"}, "q"), ({"q": "a" * 201}, "q"), ({"q": "a\0"}, "q"), ({"q": "a", "name": " "}, "name")],
-    ids=["no-words", "too-long", "control-character", "blank-name"],
-)
-def test_a_bad_search_is_refused(client, body, field):
-    assert problem(client.post("/api/searches", json=body)) == (422, "VALIDATION_ERROR", field)
+def test_what_a_search_finds_is_marked_read_and_back(server, client, site):
+    url = site.publish("Fern", *(f"Moss {n}" for n in range(1_001)))
+    feed, neighbour = client.subscribe(url, full_text="never"), server.sign_in()
+    neighbour.subscribe(site.publish("Moss elsewhere", path="/other"))
+    client.subscribe(site.url("/other"))
+
+    done = client.data("/api/articles/mark-read", "POST", {"q": "moss", "feed_id": feed["id"]})
+
+    assert done["marked"] == 1_001
+    assert (marked(client, "unread"), marked(neighbour, "unread")) == ("FernMoss elsewhere", "Moss elsewhere")
+    assert client.data(f"/api/articles/mark-read/{done['undo_id']}/undo", "POST") == {"restored": 1_001}
+    for q in ("", "?!"):
+        assert problem(client.post("/api/articles/mark-read", json={"q": q})) == (
+            422,
+            "VALIDATION_ERROR",
+            "q",
+        )
+
+
+def test_a_bad_search_is_refused(client):
+    refused = {
+        "no-words": ({"q": "?!"}, "q"),
+        "too-long": ({"q": "a" * 201}, "q"),
+        "control-character": ({"q": "a\0"}, "q"),
+        "blank-name": ({"q": "a", "name": " "}, "name"),
+    }
+
+    answers = {name: problem(client.post("/api/searches", json=body)) for name, (body, _) in refused.items()}
+
+    assert answers == {name: (422, "VALIDATION_ERROR", field) for name, (_, field) in refused.items()}
 
 
 def test_an_import_keeps_to_the_limit_and_widens_no_search(client):

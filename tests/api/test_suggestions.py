@@ -40,6 +40,21 @@ def scores(server, client):
     return {article["title"]: by_id[article["id"]] for article in client.articles() if article["id"] in by_id}
 
 
+@pytest.fixture(scope="module")
+def returning_reader(server):
+    return server.sign_in()
+
+
+@pytest.fixture
+def emptied(returning_reader):
+    """One account for all the cases of a table, since each new one costs two password hashes."""
+    yield returning_reader
+    for article in returning_reader.articles(filter="favorites"):
+        returning_reader.data(f"/api/articles/{article['id']}", "PATCH", {"is_favorite": False})
+    for feed in returning_reader.data("/api/feeds"):
+        returning_reader.data(f"/api/feeds/{feed['id']}", "DELETE")
+
+
 @pytest.mark.parametrize(
     ("liked", "tags", "candidate", "reason"),
     [
@@ -78,11 +93,11 @@ def scores(server, client):
         ),
     ],
 )
-def test_what_resembles_a_favourite(client, site, liked, tags, candidate, reason):
-    favourite = like(client, site, liked, tags)
-    follow(client, site, "other", candidate)
+def test_what_resembles_a_favourite(emptied, site, liked, tags, candidate, reason):
+    favourite = like(emptied, site, liked, tags)
+    follow(emptied, site, "other", candidate)
 
-    found = [article["reason"] for article in client.data(PATH)]
+    found = [article["reason"] for article in emptied.data(PATH)]
 
     named = {"id": favourite["id"], "title": liked}
     assert found == ([{"kind": reason[0], "favorite": named, "shared": reason[1]}] if reason else [])
@@ -132,20 +147,17 @@ def test_a_category_is_both_a_likeness_and_a_scope(client, site):
     assert suggested(client, category="uncategorized") == ["Moss loose"]
 
 
-@pytest.mark.parametrize(
-    ("query", "expected"),
-    [
-        pytest.param("per_page=10", (422, "VALIDATION_ERROR", "per_page"), id="unknown"),
-        pytest.param("feed_id=", (422, "VALIDATION_ERROR", "feed_id"), id="unknown-and-blank"),
-        pytest.param("category=all", (422, "VALIDATION_ERROR", "category"), id="wrong-word"),
-        pytest.param(
-            "category=uncategorized&category_id=1", (422, "VALIDATION_ERROR", "category"), id="both"
-        ),
-        pytest.param("category_id=999999", (404, "CATEGORY_NOT_FOUND"), id="missing-category"),
-    ],
-)
-def test_refusals(client, query, expected):
-    assert problem(client.get(f"{PATH}?{query}")) == expected
+def test_refusals(server, client):
+    refused = {
+        "per_page=10": (422, "VALIDATION_ERROR", "per_page"),
+        "feed_id=": (422, "VALIDATION_ERROR", "feed_id"),
+        "category=all": (422, "VALIDATION_ERROR", "category"),
+        "category=uncategorized&category_id=1": (422, "VALIDATION_ERROR", "category"),
+        "category_id=999999": (404, "CATEGORY_NOT_FOUND"),
+        f"category_id={server.sign_in().category('Theirs')['id']}": (404, "CATEGORY_NOT_FOUND"),
+    }
+
+    assert {query: problem(client.get(f"{PATH}?{query}")) for query in refused} == refused
 
 
 def test_fields_weigh_equally_but_for_the_author_and_freshness_adds_at_most_a_point(server, client, site):

@@ -139,16 +139,11 @@ def test_what_is_missing_is_named(post, client):
     assert problem(client.post("/api/digest/sample")) == (409, "SMTP_NOT_SET")
 
 
-@pytest.mark.parametrize(
-    "change",
-    [
-        {"hour": 24},
-        {"weekday": 7},
-        {"language": "de"},
-        *({"time_zone": zone} for zone in ("Mars/Base", "Europe", "../x")),
-    ],
-    ids=str,
-)
-def test_a_wrong_setting_is_refused(client, change):
-    assert client.patch("/api/digest", json=change).status_code == 422
-    assert client.data("/api/digest")["settings"]["time_zone"] == "UTC"
+def test_a_wrong_setting_is_refused(client):
+    zones = ({"time_zone": zone} for zone in ("Mars/Base", "Europe", "../x"))
+    before = client.data("/api/digest")
+
+    for change in ({"hour": 24}, {"weekday": 7}, {"language": "de"}, *zones):
+        assert client.patch("/api/digest", json=change).status_code == 422, change
+
+    assert client.data("/api/digest") == before

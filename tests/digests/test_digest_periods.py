@@ -114,24 +114,22 @@ def test_an_outage_shows_its_error_and_ends_in_one_digest_with_everything(post, 
 
 
 @pytest.mark.parametrize("when", ["before-it-is-due", "while-it-waits"])
-@pytest.mark.parametrize("why", ["banned", "never", "deleted"])
-def test_nothing_goes_to_one_who_should_get_none(post, site, when, why):
-    reader, witness = post.reader(), post.reader()
-    for client in (reader, witness):
+def test_nothing_goes_to_one_who_should_get_none(post, site, when):
+    # The witness is last in the outbox, so the others have had their turn when its mail has come.
+    readers = stopped, banned, deleted, witness = [post.reader() for _ in range(4)]
+    for client in readers:
         arrive(client, site, "One")
-    post.come_due(reader)
+    post.come_due(witness)
     if when == "while-it-waits":
         post.queue()
 
-    if why == "never":
-        set_frequency(reader, "never")
-    elif why == "banned":
-        post.run(post.features.users.set_banned(reader.user["id"], True))
-    else:
-        post.run(post.features.erasure.erase(reader.user["id"]))
+    set_frequency(stopped, "never")
+    post.run(post.features.users.set_banned(banned.user["id"], True))
+    post.run(post.features.erasure.erase(deleted.user["id"]))
 
-    assert len(post.deliver(witness)) == 1
-    assert [mail for mail in post.smtp.messages if reader.email in mail.rcpt_tos] == []
+    post.deliver(witness)
+    mailed = [sum(client.email in mail.rcpt_tos for mail in post.smtp.messages) for client in readers]
+    assert mailed == [0, 0, 0, 1]
 
 
 def test_the_settings_move_with_the_full_export(post):

@@ -4,6 +4,624 @@
  */
 
 export interface paths {
+    "/api/admin/users": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * ListUsers
+         * @description By name. `q` is any part of a name or an address, and `after` is a page's `next_after`.
+         */
+        get: operations["list_users"];
+        put?: never;
+        /** AddUser */
+        post: operations["add_user"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/admin/users/{user_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * DeleteUser
+         * @description The account is locked out at once, and listed as `deleting` until all its data is gone.
+         */
+        delete: operations["delete_user"];
+        options?: never;
+        head?: never;
+        /** ChangeUser */
+        patch: operations["change_user"];
+        trace?: never;
+    };
+    "/api/admin/health": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** GetHealth */
+        get: operations["get_health"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/newsletters": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** GetNewsletters */
+        get: operations["get_newsletters"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/newsletters/addresses": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** CreateAddress */
+        post: operations["create_address"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/newsletters/addresses/{address_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * RevokeAddress
+         * @description Mail to it is refused from now on. What it brought stays.
+         */
+        delete: operations["revoke_address"];
+        options?: never;
+        head?: never;
+        /** RenameAddress */
+        patch: operations["rename_address"];
+        trace?: never;
+    };
+    "/api/newsletters/mailboxes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * AddMailbox
+         * @description The password is sealed, and never shown again. The first poll follows within seconds.
+         */
+        post: operations["add_mailbox"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/newsletters/mailboxes/{mailbox_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * ChangeMailbox
+         * @description The password may be left out while the host and the port stay the same.
+         */
+        put: operations["change_mailbox"];
+        post?: never;
+        /** RemoveMailbox */
+        delete: operations["remove_mailbox"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/newsletters/mailboxes/{mailbox_id}/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * CheckMailbox
+         * @description Polls it now. A failure is in its `error`.
+         */
+        post: operations["check_mailbox"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/newsletters/senders": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** ListSenders */
+        get: operations["list_senders"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/newsletters/senders/{sender_id}/unsubscribe": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * UnsubscribeAtSender
+         * @description Asks a sender with `is_one_click` to stop. Its feed stays.
+         */
+        post: operations["unsubscribe_at_sender"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/newsletters/senders/{sender_id}/follow": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * FollowSender
+         * @description Takes mail again from a sender whose feed was left.
+         */
+        post: operations["follow_sender"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/shares": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * ListShares
+         * @description The labels that are published or paused.
+         */
+        get: operations["list_shares"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/labels/{label_id}/share": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * GetShare
+         * @description For a private label, it says what publishing would show and withhold.
+         */
+        get: operations["get_share"];
+        /**
+         * PublishLabel
+         * @description Publish the label, or change what it shows. An address that it has stays the same.
+         */
+        put: operations["publish_label"];
+        post?: never;
+        /** RevokeShare */
+        delete: operations["revoke_share"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/labels/{label_id}/share/renew": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * RenewShare
+         * @description Give it a new address. The old one stops working.
+         */
+        post: operations["renew_share"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/summaries/service": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * GetSummaryService
+         * @description The model that the operator has named, and how its latest request went.
+         */
+        get: operations["get_summary_service"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/articles/{article_id}/summary": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** GetSummary */
+        get: operations["get_summary"];
+        put?: never;
+        /**
+         * AskForSummary
+         * @description Have one written, or written again. GET says when it is there.
+         */
+        post: operations["ask_for_summary"];
+        /** RemoveSummary */
+        delete: operations["remove_summary"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/articles/{article_id}/summary/request": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * CallOffSummary
+         * @description Stop waiting, or dismiss a failure. An earlier summary stays.
+         */
+        delete: operations["call_off_summary"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/notifications/destinations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** ListDestinations */
+        get: operations["list_destinations"];
+        put?: never;
+        /**
+         * AddDestination
+         * @description An ntfy topic, or a webhook, whose signing secret is in this answer only.
+         */
+        post: operations["add_destination"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/notifications/destinations/{destination_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** RemoveDestination */
+        delete: operations["remove_destination"];
+        options?: never;
+        head?: never;
+        /**
+         * ChangeDestination
+         * @description A new `url` drops the token, unless one comes with it.
+         */
+        patch: operations["change_destination"];
+        trace?: never;
+    };
+    "/api/notifications/destinations/{destination_id}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * TestDestination
+         * @description Sends a test now. The error says why the destination did not take it.
+         */
+        post: operations["test_destination"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/notifications/push-key": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * GetPushKey
+         * @description The `applicationServerKey` to subscribe a browser with.
+         */
+        get: operations["get_push_key"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/notifications/browser": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * SetBrowser
+         * @description This browser's push subscription. It lasts for as long as this sign-in.
+         */
+        put: operations["set_browser"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/notifications/feeds": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** ListNotifyingFeeds */
+        get: operations["list_notifying_feeds"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/notifications/feeds/{feed_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** StartNotifying */
+        put: operations["start_notifying"];
+        post?: never;
+        /** StopNotifying */
+        delete: operations["stop_notifying"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** ListRules */
+        get: operations["list_rules"];
+        put?: never;
+        /**
+         * CreateRule
+         * @description It acts on what arrives, or is saved, from now on.
+         */
+        post: operations["create_rule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rules/{rule_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** ReplaceRule */
+        put: operations["replace_rule"];
+        post?: never;
+        /**
+         * DeleteRule
+         * @description What it has done stays.
+         */
+        delete: operations["delete_rule"];
+        options?: never;
+        head?: never;
+        /** SwitchRule */
+        patch: operations["switch_rule"];
+        trace?: never;
+    };
+    "/api/rules/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * PreviewRule
+         * @description Which of the newest articles such a rule would match. Nothing is changed.
+         */
+        post: operations["preview_rule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/rules/{rule_id}/apply": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * ApplyRule
+         * @description To the articles that are already there. It sends no notifications.
+         */
+        post: operations["apply_rule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/searches": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * ListSearches
+         * @description In order of name. Give one's parameters to /api/search to run it.
+         */
+        get: operations["list_searches"];
+        put?: never;
+        /** CreateSearch */
+        post: operations["create_search"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/searches/{search_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** DeleteSearch */
+        delete: operations["delete_search"];
+        options?: never;
+        head?: never;
+        /** ChangeSearch */
+        patch: operations["change_search"];
+        trace?: never;
+    };
     "/api/instance": {
         parameters: {
             query?: never;
@@ -486,6 +1104,84 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/recommendations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * ListRecommendations
+         * @description Up to 48, drawn afresh at each call, the newest first. `page` is accepted and ignored.
+         */
+        get: operations["list_recommendations"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/digest": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** GetDigest */
+        get: operations["get_digest"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** ChangeDigest */
+        patch: operations["change_digest"];
+        trace?: never;
+    };
+    "/api/digest/sample": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * SendSampleDigest
+         * @description At most three an hour. `last_delivery` tells how it fares.
+         */
+        post: operations["send_sample_digest"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/digest/confirmation": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * SendDigestConfirmation
+         * @description Sends the link that confirms the address. At most three a day.
+         */
+        post: operations["send_digest_confirmation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/articles": {
         parameters: {
             query?: never;
@@ -607,7 +1303,7 @@ export interface paths {
         put?: never;
         /**
          * MarkAllRead
-         * @description Give the list's `max_id`, so that what arrived since stays unread.
+         * @description Give the list's `max_id`, so that what arrived since stays unread. `q` is as in /api/search.
          */
         post: operations["mark_all_read"];
         delete?: never;
@@ -1364,6 +2060,25 @@ export interface components {
             mark_on_scroll?: boolean | null;
             collapsed?: boolean | null;
         };
+        /** Digest */
+        Digest: {
+            /** @default 7 */
+            hour?: number;
+            /**
+             * @description Monday is 0
+             * @default 0
+             */
+            weekday?: number;
+            /** @default UTC */
+            time_zone?: string;
+            /** @default true */
+            follows_device?: boolean;
+            /**
+             * @default en
+             * @enum {string}
+             */
+            language?: "en" | "fr";
+        };
         /** ArticlesAdded */
         ArticlesAdded: {
             feed_id: number;
@@ -1371,6 +2086,8 @@ export interface components {
             count: number;
             unread: number;
             max_id: number;
+            ids: number[];
+            read_ids: number[];
         };
         /** ArticlesMarked */
         ArticlesMarked: {
@@ -1390,11 +2107,37 @@ export interface components {
          */
         ArticleUpdated: {
             id: number;
+            is_read: boolean;
+            is_favorite: boolean;
+            is_saved: boolean;
+            is_archived: boolean;
+            feed_id: number | null;
+            category_id: number | null;
+            label_ids: number[];
+            title: string;
+            page_status: ("failed" | "pending") | null;
+            highlight_count: number;
+        };
+        /** Actions */
+        Actions: {
+            /** @default false */
+            mark_read?: boolean;
+            /** @default false */
+            favorite?: boolean;
+            /** @default false */
+            save?: boolean;
+            /** @default false */
+            notify?: boolean;
+            label?: string | null;
         };
         /** Address */
         Address: {
             url: string;
             credentials?: components["schemas"]["Credentials"] | null;
+        };
+        /** AddressName */
+        AddressName: {
+            name: string;
         };
         /** Article */
         Article: {
@@ -1449,6 +2192,22 @@ export interface components {
             add_labels?: string[];
             remove_labels?: string[];
         };
+        /** BrowserKeys */
+        BrowserKeys: {
+            p256dh: string;
+            auth: string;
+        };
+        /** BrowserSubscription */
+        BrowserSubscription: {
+            name: string;
+            endpoint: string;
+            keys: components["schemas"]["BrowserKeys"];
+            /**
+             * @default en
+             * @enum {string}
+             */
+            language?: "en" | "fr";
+        };
         /** Candidate */
         Candidate: {
             title: string;
@@ -1479,6 +2238,21 @@ export interface components {
         CategoryRef: {
             id: number;
             name: string;
+        };
+        /** Condition */
+        Condition: {
+            /** @enum {string} */
+            field: "title" | "text" | "title_or_text" | "author" | "url" | "tags" | "length";
+            /** @enum {string} */
+            operator: "contains" | "matches" | "longer_than";
+            value: string | number;
+            /** @default false */
+            is_negated?: boolean;
+        };
+        /** Contact */
+        Contact: {
+            is_connected: boolean;
+            last_error: string | null;
         };
         /** Counts */
         Counts: {
@@ -1512,6 +2286,22 @@ export interface components {
         /** Data[User] */
         "Data_leafpost.features.accounts.tokens.User_": {
             data: components["schemas"]["User"];
+        };
+        /** Data[ListedUser] */
+        "Data_leafpost.features.admin.directory.ListedUser_": {
+            data: components["schemas"]["ListedUser"];
+        };
+        /** Data[UserPage] */
+        "Data_leafpost.features.admin.directory.UserPage_": {
+            data: components["schemas"]["UserPage"];
+        };
+        /** Data[InstanceHealth] */
+        "Data_leafpost.features.admin.health.InstanceHealth_": {
+            data: components["schemas"]["InstanceHealth"];
+        };
+        /** Data[DigestStatus] */
+        "Data_leafpost.features.digests.digests.DigestStatus_": {
+            data: components["schemas"]["DigestStatus"];
         };
         /** Data[Category] */
         "Data_leafpost.features.feeds.categories.Category_": {
@@ -1553,6 +2343,46 @@ export interface components {
         "Data_leafpost.features.modules.modules.Module_": {
             data: components["schemas"]["Module"];
         };
+        /** Data[NewsletterAddress] */
+        "Data_leafpost.features.newsletters.addresses.NewsletterAddress_": {
+            data: components["schemas"]["NewsletterAddress"];
+        };
+        /** Data[Mailbox] */
+        "Data_leafpost.features.newsletters.mailboxes.Mailbox_": {
+            data: components["schemas"]["Mailbox"];
+        };
+        /** Data[NewsletterSender] */
+        "Data_leafpost.features.newsletters.senders.NewsletterSender_": {
+            data: components["schemas"]["NewsletterSender"];
+        };
+        /** Data[Destination] */
+        "Data_leafpost.features.notifications.destinations.Destination_": {
+            data: components["schemas"]["Destination"];
+        };
+        /** Data[SavedSearch] */
+        "Data_leafpost.features.rules.searches.SavedSearch_": {
+            data: components["schemas"]["SavedSearch"];
+        };
+        /** Data[RulePreview] */
+        "Data_leafpost.features.rules.trials.RulePreview_": {
+            data: components["schemas"]["RulePreview"];
+        };
+        /** Data[Rule] */
+        "Data_leafpost.features.rules.values.Rule_": {
+            data: components["schemas"]["Rule"];
+        };
+        /** Data[Share] */
+        "Data_leafpost.features.sharing.shares.Share_": {
+            data: components["schemas"]["Share"];
+        };
+        /** Data[SummaryService] */
+        "Data_leafpost.features.summaries.summaries.SummaryService_": {
+            data: components["schemas"]["SummaryService"];
+        };
+        /** Data[SummaryState] */
+        "Data_leafpost.features.summaries.summaries.SummaryState_": {
+            data: components["schemas"]["SummaryState"];
+        };
         /** Data[Job] */
         "Data_leafpost.infra.jobs.Job_": {
             data: components["schemas"]["Job"];
@@ -1589,6 +2419,14 @@ export interface components {
         "Data_leafpost.web.api.marks.Updated_": {
             data: components["schemas"]["Updated"];
         };
+        /** Data[Newsletters] */
+        "Data_leafpost.web.api.newsletters.Newsletters_": {
+            data: components["schemas"]["Newsletters"];
+        };
+        /** Data[PushPublicKey] */
+        "Data_leafpost.web.api.notifications.PushPublicKey_": {
+            data: components["schemas"]["PushPublicKey"];
+        };
         /** Data[RefreshResults] */
         "Data_leafpost.web.api.refreshing.RefreshResults_": {
             data: components["schemas"]["RefreshResults"];
@@ -1608,6 +2446,10 @@ export interface components {
         /** Data[OpmlImported] */
         "Data_leafpost.web.api.transfer.OpmlImported_": {
             data: components["schemas"]["OpmlImported"];
+        };
+        /** Data[list[int]] */
+        Data_list_int_: {
+            data: number[];
         };
         /** Data[list[Key]] */
         "Data_list_leafpost.features.accounts.keys.Key_": {
@@ -1637,6 +2479,30 @@ export interface components {
         "Data_list_leafpost.features.modules.modules.Module_": {
             data: components["schemas"]["Module"][];
         };
+        /** Data[list[NewsletterSender]] */
+        "Data_list_leafpost.features.newsletters.senders.NewsletterSender_": {
+            data: components["schemas"]["NewsletterSender"][];
+        };
+        /** Data[list[Destination]] */
+        "Data_list_leafpost.features.notifications.destinations.Destination_": {
+            data: components["schemas"]["Destination"][];
+        };
+        /** Data[list[SavedSearch]] */
+        "Data_list_leafpost.features.rules.searches.SavedSearch_": {
+            data: components["schemas"]["SavedSearch"][];
+        };
+        /** Data[list[Rule]] */
+        "Data_list_leafpost.features.rules.values.Rule_": {
+            data: components["schemas"]["Rule"][];
+        };
+        /** Data[list[Share]] */
+        "Data_list_leafpost.features.sharing.shares.Share_": {
+            data: components["schemas"]["Share"][];
+        };
+        /** Data[list[SuggestedArticle]] */
+        "Data_list_leafpost.features.suggestions.suggestions.SuggestedArticle_": {
+            data: components["schemas"]["SuggestedArticle"][];
+        };
         /** Data[list[ReportLine]] */
         "Data_list_leafpost.features.transfer.opml.ReportLine_": {
             data: components["schemas"]["ReportLine"][];
@@ -1653,6 +2519,66 @@ export interface components {
         "Data_list_leafpost.web.api.forms.WebsiteForm_": {
             data: components["schemas"]["WebsiteForm"][];
         };
+        /** Destination */
+        Destination: {
+            id: number;
+            /** @enum {string} */
+            kind: "push" | "ntfy" | "webhook";
+            name: string;
+            host: string;
+            is_this_browser: boolean;
+            needs_address: boolean;
+            /** Format: date-time */
+            created_at: string;
+            last_success_at: string | null;
+            last_failure_at: string | null;
+            last_error: string | null;
+            last_error_code: string | null;
+            secret: string | null;
+        };
+        /** DestinationChange */
+        DestinationChange: {
+            name?: string;
+            url?: string;
+            token?: string;
+            /**
+             * @default en
+             * @enum {string}
+             */
+            language?: "en" | "fr";
+        };
+        /** DigestChange */
+        DigestChange: {
+            hour?: number;
+            /** @description Monday is 0 */
+            weekday?: number;
+            time_zone?: string;
+            follows_device?: boolean;
+            language?: "en" | "fr";
+        };
+        /** DigestDelivery */
+        DigestDelivery: {
+            /** @enum {string} */
+            kind: "digest" | "sample" | "confirmation";
+            /** @enum {string} */
+            status: "waiting" | "sent" | "refused" | "empty" | "dropped";
+            error: string | null;
+            /** Format: date-time */
+            created_at: string;
+        };
+        /** DigestStatus */
+        DigestStatus: {
+            email: string | null;
+            /** @enum {string} */
+            frequency: "never" | "daily" | "weekly" | "monthly";
+            settings: components["schemas"]["Digest"];
+            has_smtp: boolean;
+            has_base_url: boolean;
+            /** @enum {string} */
+            confirmation: "needed" | "asked" | "given";
+            next_at: string | null;
+            last_delivery: components["schemas"]["DigestDelivery"] | null;
+        };
         /** Discovered */
         Discovered: {
             site_url: string;
@@ -1664,6 +2590,16 @@ export interface components {
             mime_type: string;
             length?: number | null;
             duration?: number | null;
+        };
+        /** FailingFeeds */
+        FailingFeeds: {
+            reason: string;
+            count: number;
+        };
+        /** FavoriteRef */
+        FavoriteRef: {
+            id: number;
+            title: string;
         };
         /** Feed */
         Feed: {
@@ -1691,6 +2627,7 @@ export interface components {
             last_error_code: string | null;
             error_count: number;
             warning: string | null;
+            is_pushed: boolean;
             favicon_url: string | null;
             icon_url: string | null;
         };
@@ -1829,6 +2766,16 @@ export interface components {
             has_feed_text: boolean;
             highlights: components["schemas"]["Highlight"][];
         };
+        /** GeneratedSummary */
+        GeneratedSummary: {
+            text: string;
+            model: string;
+            /** Format: date-time */
+            created_at: string;
+            is_current: boolean;
+            is_partial: boolean;
+            is_cut_off: boolean;
+        };
         /** Highlight */
         Highlight: {
             id: number;
@@ -1856,7 +2803,25 @@ export interface components {
             version: string;
             needs_setup: boolean;
             registration_enabled: boolean;
+            has_summaries: boolean;
             user: components["schemas"]["User"] | null;
+        };
+        /** InstanceHealth */
+        InstanceHealth: {
+            concerns: ("no_worker" | "polling_late" | "queue_stuck" | "nats_away" | "valkey_away" | "mixed_versions")[];
+            version: string;
+            /** @enum {string} */
+            database: "sqlite" | "postgresql";
+            database_bytes: number;
+            processes: components["schemas"]["Process"][];
+            worker_seen_at: string | null;
+            polling: components["schemas"]["Polling"];
+            queues: components["schemas"]["Queue"][];
+            nats: components["schemas"]["Contact"] | null;
+            nats_waiting: number | null;
+            valkey: components["schemas"]["Contact"] | null;
+            /** Format: date-time */
+            checked_at: string;
         };
         /** Job */
         Job: {
@@ -1898,6 +2863,8 @@ export interface components {
             description: string;
             position: number;
             count: number;
+            /** @enum {string} */
+            share_status: "private" | "published" | "paused";
         };
         /** LabelChange */
         LabelChange: {
@@ -1931,6 +2898,20 @@ export interface components {
             updated_at: string;
             article: components["schemas"]["Source"];
         };
+        /** ListedUser */
+        ListedUser: {
+            id: number;
+            username: string;
+            email: string | null;
+            is_admin: boolean;
+            /** @enum {string} */
+            status: "active" | "banned" | "deleting";
+            /** Format: date-time */
+            created_at: string;
+            last_seen_at: string | null;
+            feeds: number;
+            articles: number;
+        };
         /** Login */
         Login: {
             username: string;
@@ -1938,8 +2919,43 @@ export interface components {
             /** @default false */
             remember?: boolean;
         };
+        /** Mailbox */
+        Mailbox: {
+            id: number;
+            host: string;
+            port: number;
+            /** @enum {string} */
+            security: "tls" | "starttls";
+            username: string;
+            folder: string;
+            takes_lists_only: boolean;
+            has_password: boolean;
+            is_checking: boolean;
+            last_success_at: string | null;
+            error: string | null;
+            error_code: string | null;
+            skipped: number;
+        };
+        /** MailboxRequest */
+        MailboxRequest: {
+            host: string;
+            username: string;
+            /** @default  */
+            password?: string;
+            /**
+             * @default tls
+             * @enum {string}
+             */
+            security?: "tls" | "starttls";
+            port?: number | null;
+            /** @default INBOX */
+            folder?: string;
+            /** @default false */
+            takes_lists_only?: boolean;
+        };
         /** MarkRead */
         MarkRead: {
+            q?: string | null;
             feed_id?: number | null;
             category_id?: number | null;
             /** @enum {null|string} */
@@ -1989,6 +3005,21 @@ export interface components {
             labels?: string[];
             html?: string | null;
         };
+        /** NewDestination */
+        NewDestination: {
+            /** @enum {string} */
+            kind: "ntfy" | "webhook";
+            url: string;
+            /** @default  */
+            name?: string;
+            /** @default  */
+            token?: string;
+            /**
+             * @default en
+             * @enum {string}
+             */
+            language?: "en" | "fr";
+        };
         /** NewFeed */
         NewFeed: {
             feed_url: string;
@@ -2013,6 +3044,61 @@ export interface components {
             color?: string | null;
             /** @default  */
             description?: string;
+        };
+        /** NewSearch */
+        NewSearch: {
+            q: string;
+            name?: string | null;
+            /**
+             * @default all
+             * @enum {string}
+             */
+            filter?: "all" | "unread" | "read" | "favorites" | "saved" | "archived";
+            /**
+             * @default newest
+             * @enum {string}
+             */
+            order?: "newest" | "oldest" | "relevance";
+            feed_id?: number | null;
+            category_id?: number | null;
+            label_id?: number | null;
+        };
+        /** NewUser */
+        NewUser: {
+            username: string;
+            password: string;
+            email?: string | null;
+            /** @default false */
+            is_admin?: boolean;
+        };
+        /** NewsletterAddress */
+        NewsletterAddress: {
+            id: number;
+            name: string;
+            address: string;
+            /** Format: date-time */
+            created_at: string;
+            last_used_at: string | null;
+        };
+        /** NewsletterSender */
+        NewsletterSender: {
+            id: number;
+            name: string;
+            address: string;
+            feed_id: number | null;
+            /** Format: date-time */
+            last_mail_at: string;
+            refused: number;
+            unsubscribe_url: string | null;
+            unsubscribe_mailto: string | null;
+            is_one_click: boolean;
+            unsubscribed_at: string | null;
+        };
+        /** Newsletters */
+        Newsletters: {
+            domain: string | null;
+            addresses: components["schemas"]["NewsletterAddress"][];
+            mailboxes: components["schemas"]["Mailbox"][];
         };
         /** OpmlImported */
         OpmlImported: {
@@ -2061,6 +3147,12 @@ export interface components {
             current_password: string;
             new_password: string;
         };
+        /** Polling */
+        Polling: {
+            due: number;
+            due_since: string | null;
+            failing: components["schemas"]["FailingFeeds"][];
+        };
         /** Position */
         Position: {
             position: number;
@@ -2070,6 +3162,28 @@ export interface components {
             title: string;
             url: string | null;
             published_at: string | null;
+        };
+        /** PreviewedArticle */
+        PreviewedArticle: {
+            id: number;
+            title: string;
+            feed_name: string | null;
+            /** Format: date-time */
+            date: string;
+        };
+        /** Process */
+        Process: {
+            host: string;
+            pid: number;
+            version: string;
+            is_server: boolean;
+            is_worker: boolean;
+            /** Format: date-time */
+            started_at: string;
+            /** Format: date-time */
+            seen_at: string;
+            nats?: components["schemas"]["Contact"] | null;
+            valkey?: components["schemas"]["Contact"] | null;
         };
         /** Profile */
         Profile: {
@@ -2082,6 +3196,31 @@ export interface components {
             email: string | null;
             /** @enum {string} */
             recommendation_email_frequency: "never" | "daily" | "weekly" | "monthly";
+        };
+        /** PushPublicKey */
+        PushPublicKey: {
+            public_key: string;
+        };
+        /** Queue */
+        Queue: {
+            /** @enum {string} */
+            name: "jobs" | "pages" | "form_mail" | "digests" | "notifications";
+            waiting: number;
+            oldest_at: string | null;
+            failed: number;
+            last_failure: components["schemas"]["QueueFailure"] | null;
+        };
+        /** QueueFailure */
+        QueueFailure: {
+            at: string | null;
+            message: string | null;
+        };
+        /** Reason */
+        Reason: {
+            /** @enum {string} */
+            kind: "words" | "tags" | "category";
+            favorite: components["schemas"]["FavoriteRef"];
+            shared: string[];
         };
         /** RefreshError */
         RefreshError: {
@@ -2126,6 +3265,84 @@ export interface components {
         Restored: {
             restored: number;
         };
+        /** Rule */
+        Rule: {
+            id: number;
+            name: string;
+            is_enabled: boolean;
+            scope: components["schemas"]["RuleScope"];
+            /** @enum {string} */
+            match: "all" | "any";
+            conditions: components["schemas"]["Condition"][];
+            actions: components["schemas"]["Actions"];
+            missing: ("scope" | "label")[];
+        };
+        /** RuleDraft */
+        RuleDraft: {
+            scope?: components["schemas"]["RuleScope"];
+            /**
+             * @default all
+             * @enum {string}
+             */
+            match?: "all" | "any";
+            conditions?: components["schemas"]["Condition"][];
+            name: string;
+            actions: components["schemas"]["Actions"];
+            /** @default true */
+            is_enabled?: boolean;
+        };
+        /** RuleFilter */
+        RuleFilter: {
+            scope?: components["schemas"]["RuleScope"];
+            /**
+             * @default all
+             * @enum {string}
+             */
+            match?: "all" | "any";
+            conditions?: components["schemas"]["Condition"][];
+        };
+        /** RulePreview */
+        RulePreview: {
+            examined: number;
+            matched: number;
+            articles: components["schemas"]["PreviewedArticle"][];
+        };
+        /**
+         * RuleScope
+         * @default {
+         *       "kind": "feeds",
+         *       "id": null
+         *     }
+         */
+        RuleScope: {
+            /** @enum {string} */
+            kind: "feeds" | "folder" | "feed" | "saved";
+            id?: number | null;
+        };
+        /** RuleSwitch */
+        RuleSwitch: {
+            is_enabled: boolean;
+        };
+        /** SavedSearch */
+        SavedSearch: {
+            id: number;
+            name: string;
+            q: string;
+            /** @enum {string} */
+            filter: "all" | "unread" | "read" | "favorites" | "saved" | "archived";
+            /** @enum {string} */
+            order: "newest" | "oldest" | "relevance";
+            feed_id: number | null;
+            category_id: number | null;
+            label_id: number | null;
+        };
+        /** SearchChange */
+        SearchChange: {
+            name?: string;
+            q?: string;
+            filter?: "all" | "unread" | "read" | "favorites" | "saved" | "archived";
+            order?: "newest" | "oldest" | "relevance";
+        };
         /** Settings */
         Settings: {
             /** @enum {integer} */
@@ -2145,6 +3362,27 @@ export interface components {
             token: string;
             username: string;
             password: string;
+        };
+        /** Share */
+        Share: {
+            label_id: number;
+            label: string;
+            /** @enum {string} */
+            status: "private" | "published" | "paused";
+            shows_highlights: boolean;
+            shows_notes: boolean;
+            shown: number;
+            without_text: number;
+            withheld: components["schemas"]["Withheld"];
+            url: string | null;
+            feed_url: string | null;
+        };
+        /** ShareOptions */
+        ShareOptions: {
+            /** @default false */
+            shows_highlights?: boolean;
+            /** @default false */
+            shows_notes?: boolean;
         };
         /** SignedIn */
         SignedIn: {
@@ -2176,6 +3414,11 @@ export interface components {
             text: string;
             is_match: boolean;
         };
+        /** StandingChange */
+        StandingChange: {
+            is_admin?: boolean;
+            is_banned?: boolean;
+        };
         /** Submission */
         Submission: {
             id: number;
@@ -2198,6 +3441,58 @@ export interface components {
             submissions: components["schemas"]["Submission"][];
             next_before_id: number | null;
         };
+        /** SuggestedArticle */
+        SuggestedArticle: {
+            id: number;
+            title: string;
+            url: string | null;
+            author: string | null;
+            published_at: string | null;
+            /** Format: date-time */
+            discovered_at: string;
+            /** Format: date-time */
+            updated_at: string;
+            summary: string;
+            tags: string[];
+            image_url: string | null;
+            is_read: boolean;
+            is_favorite: boolean;
+            is_saved: boolean;
+            is_archived: boolean;
+            saved_at: string | null;
+            archived_at: string | null;
+            labels: string[];
+            highlight_count: number;
+            /** @enum {string} */
+            kind: "article" | "pdf" | "video";
+            /** @enum {null|string} */
+            page_status: "pending" | "failed" | null;
+            page_error: string | null;
+            reading_minutes: number;
+            position: number;
+            position_anchor: number;
+            language: string | null;
+            enclosures: components["schemas"]["Enclosure"][];
+            feed: components["schemas"]["FeedRef"] | null;
+            reason: components["schemas"]["Reason"];
+        };
+        /** SummaryService */
+        SummaryService: {
+            is_enabled: boolean;
+            model: string | null;
+            host: string | null;
+            tried_at: string | null;
+            error: string | null;
+            error_code: string | null;
+        };
+        /** SummaryState */
+        SummaryState: {
+            /** @enum {string} */
+            status: "idle" | "waiting" | "writing" | "failed";
+            error: string | null;
+            error_code: string | null;
+            summary: components["schemas"]["GeneratedSummary"] | null;
+        };
         /** Updated */
         Updated: {
             updated: number;
@@ -2209,11 +3504,30 @@ export interface components {
             email: string | null;
             is_admin: boolean;
         };
+        /** UserPage */
+        UserPage: {
+            users: components["schemas"]["ListedUser"][];
+            total: number;
+            next_after: string | null;
+        };
         /** WebsiteForm */
         WebsiteForm: {
             name: string;
             counts: components["schemas"]["FormCounts"];
             setup: components["schemas"]["FormSetup"] | null;
+        };
+        /** Withheld */
+        Withheld: {
+            /** @default 0 */
+            mail?: number;
+            /** @default 0 */
+            credentials?: number;
+            /** @default 0 */
+            secret_feed?: number;
+            /** @default 0 */
+            secret_link?: number;
+            /** @default 0 */
+            local_link?: number;
         };
     };
     responses: never;
@@ -2224,6 +3538,1472 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    list_users: {
+        parameters: {
+            query?: {
+                q?: string;
+                only?: "admins" | "active" | "banned" | "deleting" | null;
+                after?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.admin.directory.UserPage_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    add_user: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewUser"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.admin.directory.ListedUser_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_user: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                user_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request accepted, processing continues off-line */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    change_user: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                user_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StandingChange"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.admin.directory.ListedUser_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_health: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.admin.health.InstanceHealth_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_newsletters: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.web.api.newsletters.Newsletters_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    create_address: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AddressName"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.newsletters.addresses.NewsletterAddress_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    revoke_address: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                address_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    rename_address: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                address_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AddressName"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.newsletters.addresses.NewsletterAddress_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    add_mailbox: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MailboxRequest"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.newsletters.mailboxes.Mailbox_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    change_mailbox: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                mailbox_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MailboxRequest"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.newsletters.mailboxes.Mailbox_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    remove_mailbox: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                mailbox_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    check_mailbox: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                mailbox_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.newsletters.mailboxes.Mailbox_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_senders: {
+        parameters: {
+            query?: {
+                feed_id?: number | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_list_leafpost.features.newsletters.senders.NewsletterSender_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    unsubscribe_at_sender: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sender_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.newsletters.senders.NewsletterSender_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    follow_sender: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                sender_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.newsletters.senders.NewsletterSender_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_shares: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_list_leafpost.features.sharing.shares.Share_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_share: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                label_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.sharing.shares.Share_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    publish_label: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                label_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ShareOptions"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.sharing.shares.Share_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    revoke_share: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                label_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    renew_share: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                label_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.sharing.shares.Share_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_summary_service: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.summaries.summaries.SummaryService_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_summary: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                article_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.summaries.summaries.SummaryState_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    ask_for_summary: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                article_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request accepted, processing continues off-line */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.summaries.summaries.SummaryState_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    remove_summary: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                article_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    call_off_summary: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                article_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_destinations: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_list_leafpost.features.notifications.destinations.Destination_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    add_destination: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewDestination"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.notifications.destinations.Destination_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    remove_destination: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                destination_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    change_destination: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                destination_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DestinationChange"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.notifications.destinations.Destination_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    test_destination: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                destination_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_push_key: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.web.api.notifications.PushPublicKey_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    set_browser: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BrowserSubscription"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.notifications.destinations.Destination_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_notifying_feeds: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_list_int_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    start_notifying: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                feed_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    stop_notifying: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                feed_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_rules: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_list_leafpost.features.rules.values.Rule_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    create_rule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RuleDraft"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.rules.values.Rule_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    replace_rule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                rule_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RuleDraft"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.rules.values.Rule_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_rule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                rule_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    switch_rule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                rule_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RuleSwitch"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.rules.values.Rule_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    preview_rule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RuleFilter"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.rules.trials.RulePreview_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    apply_rule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                rule_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request accepted, processing continues off-line */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.infra.jobs.Job_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_searches: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_list_leafpost.features.rules.searches.SavedSearch_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    create_search: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewSearch"];
+            };
+        };
+        responses: {
+            /** @description Document created, URL follows */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.rules.searches.SavedSearch_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_search: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                search_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, nothing follows */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    change_search: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                search_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SearchChange"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.rules.searches.SavedSearch_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     get_instance: {
         parameters: {
             query?: never;
@@ -3252,6 +6032,158 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Data_leafpost.infra.jobs.Job_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_recommendations: {
+        parameters: {
+            query?: {
+                category_id?: number | null;
+                category?: "uncategorized" | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_list_leafpost.features.suggestions.suggestions.SuggestedArticle_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_digest: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.digests.digests.DigestStatus_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    change_digest: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DigestChange"];
+            };
+        };
+        responses: {
+            /** @description Request fulfilled, document follows */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.digests.digests.DigestStatus_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    send_sample_digest: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request accepted, processing continues off-line */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.digests.digests.DigestStatus_"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    send_digest_confirmation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Request accepted, processing continues off-line */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Data_leafpost.features.digests.digests.DigestStatus_"];
                 };
             };
             /** @description An error */

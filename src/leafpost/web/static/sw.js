@@ -1,4 +1,4 @@
-const BUILD = {"version":"8a6406f88a6b","files":["/","/assets/AddPage-C3uFU176.js","/assets/AddressBox-hOpysPXP.js","/assets/AppSettings-Ce37U-YO.js","/assets/Copyable-BSbwt5Lg.js","/assets/DropZone-BTDcZW7N.js","/assets/Entrance-B1vQBBHy.js","/assets/FeedEditor-DCyoLk3z.js","/assets/FeedHealth-FFebrYxW.js","/assets/FeedsPage-HV1KKCLE.js","/assets/FolderDialog-D57delKL.js","/assets/FolderSelect-DkOdQcti.js","/assets/FormSettings-DqhiyrU0.js","/assets/HighlightsPage-C6n0FhTk.js","/assets/ImportPage-axvOzYn0.js","/assets/KeysHelp-3K7-oL-j.js","/assets/LabelEditor-DuV0q0QM.js","/assets/NewPasswordField-CxXnTxen.js","/assets/Page-CHyY2PPw.js","/assets/PdfPages-5gGth1Ld.js","/assets/SettingsPage-pZBm2k0U.js","/assets/TitleEditor-Cp0o6DOM.js","/assets/Typography-D3v5IV6Y.js","/assets/WaysIn-wv7A2d_B.js","/assets/Welcome-D6rfWu1J.js","/assets/fr-B6k5aa02.js","/assets/index-RLCR0bhc.js","/assets/instrument-sans-latin-ext-wght-italic-CTF9u33F.woff2","/assets/instrument-sans-latin-ext-wght-normal-B5bTHO_g.woff2","/assets/instrument-sans-latin-wght-italic-BlcgWI5J.woff2","/assets/instrument-sans-latin-wght-normal-BbzFLZTg.woff2","/assets/literata-latin-ext-wght-italic-CC1SwlwQ.woff2","/assets/literata-latin-ext-wght-normal-BnEbWgdZ.woff2","/assets/literata-latin-wght-italic-Bm_GJfSc.woff2","/assets/literata-latin-wght-normal-DLxlUchJ.woff2","/assets/style-CeqVJI2R.css","/icon-192.png","/icon-maskable-512.png","/icon.svg","/manifest.webmanifest","/theme.js"]};
+const BUILD = {"version":"69de59fb9f4e","files":["/","/assets/ActionBadges-CbxYDIsU.js","/assets/AddPage-BPyIBRtr.js","/assets/AddressBox-D9jE0SBz.js","/assets/AppSettings-WqdHyRB7.js","/assets/ApplyDialog-DbZbyxPp.js","/assets/Copyable-B4-r1p9j.js","/assets/DigestSettings-LqnVDdDR.js","/assets/DropZone-Bd5g6i8T.js","/assets/Entrance-B-tfhVhl.js","/assets/FeedEditor-KlhLUnq9.js","/assets/FeedHealth-C7L9_9oM.js","/assets/FeedsPage-Dq1HT7Ll.js","/assets/FolderDialog-Cic65u3h.js","/assets/FolderSelect-mK66m_RR.js","/assets/FormSettings-Cs-aCsCc.js","/assets/HealthSettings-BjJkX3bj.js","/assets/HighlightsPage-DOQMFMCf.js","/assets/ImportPage-Djd69SzG.js","/assets/KeysHelp-nI3Tzbdi.js","/assets/LabelEditor-CwmaKgq5.js","/assets/NewPasswordField-CaQm-Erb.js","/assets/NewsletterSettings-DmjtV1QC.js","/assets/NotificationSettings-B7vdKtvi.js","/assets/Page-dDIvN9Ne.js","/assets/PdfPages-BX6qfwJt.js","/assets/Preview-BBwXTNV-.js","/assets/RuleEditor-Cze5_RQ9.js","/assets/RuleSettings-D83bpAh0.js","/assets/SearchDialog-rWrvflOb.js","/assets/SettingsPage-D02P9u0v.js","/assets/ShareDialog-DWkB7zHD.js","/assets/ShareSettings-09yaSyzs.js","/assets/SummaryCard-D9nxHvar.js","/assets/SummarySettings-B3iHJriW.js","/assets/TitleEditor-CXILAasm.js","/assets/Typography-BNIH7NAc.js","/assets/Unsubscribe-B1G-r9TS.js","/assets/UserSettings-CwcZRTqa.js","/assets/WaysIn-BuNm60cO.js","/assets/Welcome-Bf6uf8Zl.js","/assets/ban-BkGd9l8M.js","/assets/changes-COS-nVs-.js","/assets/choosing-BvonYWBl.js","/assets/fr-3RcoJzqk.js","/assets/index-Cp4gFZ7O.js","/assets/instrument-sans-latin-ext-wght-italic-CTF9u33F.woff2","/assets/instrument-sans-latin-ext-wght-normal-B5bTHO_g.woff2","/assets/instrument-sans-latin-wght-italic-BlcgWI5J.woff2","/assets/instrument-sans-latin-wght-normal-BbzFLZTg.woff2","/assets/key-round-CVvhnG0Z.js","/assets/literata-latin-ext-wght-italic-CC1SwlwQ.woff2","/assets/literata-latin-ext-wght-normal-BnEbWgdZ.woff2","/assets/literata-latin-wght-italic-Bm_GJfSc.woff2","/assets/literata-latin-wght-normal-DLxlUchJ.woff2","/assets/rolldown-runtime-P3Pd_6ND.js","/assets/share-Dtg43wEO.js","/assets/style-Cqtuinxg.css","/assets/useReloading-DsVYSw_o.js","/icon-192.png","/icon-maskable-512.png","/icon.svg","/manifest.webmanifest","/theme.js"]};
 const worker = self;
 const SHELL_PREFIX = "leafpost-shell-";
 const SHELL = SHELL_PREFIX + BUILD.version;
@@ -24,6 +24,36 @@ worker.addEventListener("fetch", (event) => {
 		event.respondWith(storedOrFetched(request, SHELL));
 	}
 });
+worker.addEventListener("push", (event) => {
+	if (!event.data) return;
+	const { title, body, path, tag, lang } = event.data.json();
+	// A message that comes twice has the same tag, and so shows once.
+	event.waitUntil(worker.registration.showNotification(title, {
+		body,
+		tag,
+		lang,
+		icon: "/icon-192.png",
+		data: path
+	}));
+});
+worker.addEventListener("notificationclick", (event) => {
+	event.notification.close();
+	event.waitUntil(openInApp(event.notification.data));
+});
+/** An open app moves there without reloading, so that what it plays goes on. */
+async function openInApp(path) {
+	const [tab] = await worker.clients.matchAll({ type: "window" });
+	if (!tab) return worker.clients.openWindow(path);
+	const { port1, port2 } = new MessageChannel();
+	const hasMoved = new Promise((resolve) => {
+		port1.onmessage = () => resolve(true);
+		setTimeout(resolve, PATIENCE_MS, false);
+	});
+	tab.postMessage(path, [port2]);
+	await tab.focus().catch(() => undefined);
+	// The tab may show another of this server's pages, which does not answer.
+	return await hasMoved || tab.navigate(path);
+}
 /** The previous build stays: a tab that is still open may ask for one of its screens. */
 async function dropOldShells() {
 	const older = (await caches.keys()).filter((name) => name.startsWith(SHELL_PREFIX) && name !== SHELL);

@@ -1,1 +1,0 @@
-import{J as e,Qt as t,f as n}from"./index-RLCR0bhc.js";var r=8;function i(i){return e(n,{type:`password`,autocomplete:`new-password`,hint:t().account.passwordHint(r),minLength:r,required:!0,...i})}export{i as t};

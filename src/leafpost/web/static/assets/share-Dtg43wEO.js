@@ -1,0 +1,1 @@
+var e=({withheld:e})=>Object.values(e).reduce((e,t)=>e+t,0);export{e as t};

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from msgspec import structs
 from sqlalchemy import bindparam, select
 
 from leafpost.domain.events import (
@@ -112,7 +111,7 @@ def labels_on(connection: Connection, link_ids: list[int]) -> set[int]:
 def _by_marks(articles: Iterable[MarkedArticle]) -> list[ArticleMarks]:
     groups: defaultdict[tuple[bool, ...], list[int]] = defaultdict(list)
     for article in articles:
-        groups[structs.astuple(article)[1:]].append(article.id)
+        groups[article.is_read, article.is_favorite, article.is_saved, article.is_archived].append(article.id)
     return [ArticleMarks(ids, *marks) for marks, ids in groups.items()]
 
 

@@ -19,3 +19,7 @@ class StorageFullError(UnavailableError):
 class DatabaseUnavailableError(UnavailableError):
     code = "DATABASE_UNAVAILABLE"
     message = "The database is unavailable. Try again shortly."
+
+
+class OutageError(DatabaseUnavailableError):
+    """PostgreSQL is away. The watchdog logs that once, so those who meet it need not."""

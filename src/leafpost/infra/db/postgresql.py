@@ -18,7 +18,7 @@ from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 
 from leafpost.infra.db.connection import Connection, Parameters
 from leafpost.infra.db.database import Arguments, Database, T
-from leafpost.infra.db.errors import DatabaseUnavailableError, DuplicateError, StorageFullError, VanishedError
+from leafpost.infra.db.errors import DuplicateError, OutageError, StorageFullError, VanishedError
 from leafpost.infra.db.statements import Compiled, Compiler
 from leafpost.infra.db.watchdog import Watchdog
 
@@ -186,9 +186,9 @@ class PostgresqlDatabase(Database):
         except errors.ReadOnlySqlTransaction as error:
             # After a failover this server is a standby. A new connection may find the primary.
             self._own_connection().hang_up()
-            raise DatabaseUnavailableError from error
+            raise OutageError from error
         except _LOST as error:
-            raise DatabaseUnavailableError from error
+            raise OutageError from error
 
     def _own_connection(self) -> PostgresqlConnection:
         thread = threading.get_ident()

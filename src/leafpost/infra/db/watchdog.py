@@ -7,7 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from typing import Any, TypeVar
 
-from leafpost.infra.db.errors import DatabaseUnavailableError
+from leafpost.infra.db.errors import OutageError
 
 T = TypeVar("T")
 
@@ -39,7 +39,7 @@ class Watchdog:
     def run(self, threads: Executor, work: Callable[..., T], *arguments: Any) -> asyncio.Future[T]:
         answer: asyncio.Future[T] = self._loop.create_future()
         if self._is_silent:
-            answer.set_exception(DatabaseUnavailableError())
+            answer.set_exception(OutageError())
             return answer
         call = threads.submit(work, *arguments)
         self._calls[call] = answer
@@ -58,7 +58,7 @@ class Watchdog:
         if answer is None or answer.done():
             return
         error = call.exception()
-        if isinstance(error, DatabaseUnavailableError):
+        if isinstance(error, OutageError):
             self._report_down(str(error.__cause__).partition("\n")[0])
         else:
             self._answers += 1
@@ -90,7 +90,7 @@ class Watchdog:
         for call, answer in calls.items():
             call.cancel()
             if not answer.done():
-                answer.set_exception(DatabaseUnavailableError())
+                answer.set_exception(OutageError())
         self._hang_up()
         while self._is_silent:
             self._is_silent = not await self._is_answered(_RETURN_TICKS)

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from typing import Any, TypeVar
 
 from leafpost.domain.errors import LeafpostError
-from leafpost.infra.db.errors import DatabaseUnavailableError
+from leafpost.infra.db.errors import OutageError
 
 log = logging.getLogger(__name__)
 
@@ -16,8 +16,7 @@ R = TypeVar("R")
 
 def log_failure(what: str, error: BaseException) -> None:
     if isinstance(error, LeafpostError):
-        # The database reports an outage itself, once.
-        level = logging.DEBUG if isinstance(error, DatabaseUnavailableError) else logging.WARNING
+        level = logging.DEBUG if isinstance(error, OutageError) else logging.WARNING
         log.log(level, "%s failed", what, extra={"error": error.message})
     else:
         log.error("%s failed", what, exc_info=error)

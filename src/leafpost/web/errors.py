@@ -9,6 +9,7 @@ from litestar.exceptions import HTTPException, MethodNotAllowedException, Valida
 from leafpost.domain import errors
 from leafpost.domain.errors import LeafpostError
 from leafpost.domain.limits import REQUEST_BYTES, in_words
+from leafpost.infra.db.errors import OutageError
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +53,7 @@ def headers_of(error: LeafpostError) -> dict[str, str]:
 
 
 def as_expected(error: Exception) -> LeafpostError:
-    if isinstance(error, errors.UnavailableError):
+    if isinstance(error, errors.UnavailableError) and not isinstance(error, OutageError):
         log.error(error.message, extra={"cause": error.__cause__})
     if isinstance(error, LeafpostError):
         return error

@@ -9,9 +9,8 @@ from sqlalchemy import bindparam, select
 from leafpost.domain.events import Event
 from leafpost.domain.protocols import Publisher
 from leafpost.features.library.announcing import announce_labels, states_of
-from leafpost.features.library.values import Filter, SearchOrder
 from leafpost.features.rules.storing import conditions_of
-from leafpost.features.rules.values import RuleScope
+from leafpost.features.rules.values import RuleScope, SavedSearch
 from leafpost.formats.rules.model import Condition, Quantifier
 from leafpost.infra.db import Connection, Row, among
 from leafpost.schema.rules import rules
@@ -45,20 +44,9 @@ class RulesChanged(Event):
     deleted: list[int]
 
 
-class SearchState(Struct):
-    id: int
-    name: str
-    q: str
-    filter: Filter
-    order: SearchOrder
-    feed_id: int | None
-    category_id: int | None
-    label_id: int | None
-
-
 class SearchesChanged(Event):
     subject: ClassVar[str] = "searches.changed"
-    searches: list[SearchState]
+    searches: list[SavedSearch]
     deleted: list[int]
 
 
@@ -71,7 +59,7 @@ def announce_rules(connection: Connection, publisher: Publisher, user_id: int, i
 
 def announce_searches(connection: Connection, publisher: Publisher, user_id: int, ids: Iterable[int]) -> None:
     for rows, deleted in states_of(connection, _SEARCHES, user_id, ids):
-        publisher.publish(connection, user_id, SearchesChanged([SearchState(*row) for row in rows], deleted))
+        publisher.publish(connection, user_id, SearchesChanged([SavedSearch(*row) for row in rows], deleted))
 
 
 def announce_all(connection: Connection, publisher: Publisher, user_id: int) -> None:

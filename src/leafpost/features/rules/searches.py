@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from msgspec import Struct
 from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from leafpost.domain.errors import ConflictError, NotFoundError
@@ -12,6 +11,7 @@ from leafpost.domain.protocols import Publisher
 from leafpost.features.library.selection import resolve
 from leafpost.features.library.values import Filter, SearchOrder, Selection
 from leafpost.features.rules.announcing import announce_searches
+from leafpost.features.rules.values import SavedSearch
 from leafpost.formats.search.query import MOST_CHARACTERS, parse_query
 from leafpost.infra.db import Connection, Database, Row, lock_users
 from leafpost.schema.feeds import categories, feeds, subscriptions
@@ -35,19 +35,6 @@ _OF_USER = (
 _ONE = _OF_USER.where(_THIS)
 _COUNT = select(func.count()).select_from(_OF_USER.subquery())
 _DELETE = delete(searches).where(_THIS)
-
-
-class SavedSearch(Struct):
-    """All but its id and name are parameters of /api/search."""
-
-    id: int
-    name: str
-    q: str
-    filter: Filter
-    order: SearchOrder
-    feed_id: int | None
-    category_id: int | None
-    label_id: int | None
 
 
 class SearchNotFoundError(NotFoundError):

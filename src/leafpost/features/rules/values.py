@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from leafpost.domain.errors import NotFoundError
+from leafpost.features.library.values import Filter, SearchOrder
 from leafpost.formats.rules.model import Actions, Condition, Quantifier, ScopeKind
 
 
@@ -37,6 +38,19 @@ class Rule(Struct):
     actions: Actions
     missing: list[Literal["scope", "label"]]
     """What it names that is gone. Without its feed or folder it matches nothing."""
+
+
+class SavedSearch(Struct):
+    """All but its id and name are parameters of /api/search."""
+
+    id: int
+    name: str
+    q: str
+    filter: Filter
+    order: SearchOrder
+    feed_id: int | None
+    category_id: int | None
+    label_id: int | None
 
 
 class RuleNotFoundError(NotFoundError):

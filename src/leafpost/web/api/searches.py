@@ -4,7 +4,7 @@ from msgspec import UNSET, UnsetType
 
 from leafpost.features.catalogue import Features
 from leafpost.features.library.values import Filter, SearchOrder, Selection
-from leafpost.features.rules.searches import SavedSearch
+from leafpost.features.rules.values import SavedSearch
 from leafpost.web.api.envelopes import Data
 from leafpost.web.dialect import Routes
 from leafpost.web.request import Body, Id, PathId, Request, given

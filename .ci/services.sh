@@ -14,7 +14,9 @@ install_packages() {
   done
   if [ ${#missing[@]} -gt 0 ]; then
     as_root apt-get update -qq
-    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+    # SYSTEMD_OFFLINE keeps the packages from starting their own servers.
+    as_root env SYSTEMD_OFFLINE=1 DEBIAN_FRONTEND=noninteractive \
+      apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
   fi
 }
 

@@ -65,16 +65,12 @@ class Api(Dialect):
 
     def routes(self) -> Routes:
         groups = (
-            admin_routes,
-            newsletter_routes,
-            *(sharing_routes, summary_routes),
-            notification_routes,
-            rule_routes,
-            search_routes,
-            *(auth_routes, settings_routes, category_routes, feed_routes, refresh_routes),
-            *(suggestion_routes, digest_routes),
-            *(article_routes, mark_routes, image_routes, transfer_routes, import_routes),
-            *(form_routes, key_routes, saving_routes, label_routes, highlight_routes, export_routes),
+            *(auth_routes, settings_routes, key_routes, admin_routes, form_routes),
+            *(category_routes, feed_routes, refresh_routes, newsletter_routes),
+            *(article_routes, mark_routes, image_routes, saving_routes, label_routes, highlight_routes),
+            *(suggestion_routes, rule_routes, search_routes, summary_routes),
+            *(digest_routes, notification_routes, sharing_routes),
+            *(transfer_routes, import_routes, export_routes),
         )
         routes = [route for group in groups for route in group(self._features)]
         return [*routes, *event_routes(self._live), *extension_routes(), *openapi_routes(self.public)]

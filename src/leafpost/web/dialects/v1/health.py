@@ -6,6 +6,7 @@ from litestar import route
 from leafpost import __version__
 from leafpost.domain.errors import UnavailableError
 from leafpost.infra.db import Database
+from leafpost.infra.db.errors import OutageError
 from leafpost.web.dialect import Routes
 
 HEALTHCHECK, READINESS = "/v1/healthcheck", "/v1/readiness"
@@ -24,7 +25,7 @@ def health_routes(db: Database, environment: str) -> Routes:
         try:
             await asyncio.wait_for(db.ping(), _READY_WITHIN_SECONDS)
         except (UnavailableError, TimeoutError) as error:
-            raise UnavailableError("database unavailable") from error
+            raise OutageError("database unavailable") from error
         return {"status": "ready", "checks": {"database": "ok"}}
 
     return [healthcheck, readiness]

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -19,11 +20,20 @@ from leafpost.schema.feeds import feeds
 from leafpost.schema.infra import jobs, media, signing_keys
 from leafpost.schema.rules import saved_searches
 from tests.support.apps import Apps
+from tests.support.instances import Instance
 from tests.support.moving import fill_account
 from tests.support.servers import LEAFPOST, Server, environment
 from tests.support.sharing import publish, share_path
 from tests.support.site import Site, item
 
+on_sqlite = pytest.mark.parametrize("database_kind", ["sqlite"], indirect=True)
+
+LATER_SCHEMA = """
+from leafpost.schema.columns import string
+
+REVISION = "later"
+metadata.tables["saved_searches"].append_column(string("added"))
+"""
 LATER_MIGRATION = f"""
 from alembic import op
 
@@ -31,8 +41,8 @@ revision, down_revision = "later", "{REVISION}"
 
 
 def upgrade():
-    op.execute("ALTER TABLE saved_searches RENAME COLUMN q TO question")
-    op.execute("UPDATE saved_searches SET name = 'Migrated'")
+    op.execute("ALTER TABLE saved_searches ADD COLUMN added TEXT")
+    op.execute("UPDATE saved_searches SET added = q")
 """
 
 
@@ -70,12 +80,13 @@ def test_ids_leases_and_what_only_sqlite_allows(instance, other_kind, tmp_path):
         return set(map(tuple, other_kind.write(lambda connection: connection.all(statement))))
 
     new = insert(saved_searches).values(user_id=1, name="", q="", state="", sort="")
-    assert ask(new.returning(saved_searches.c.id)) == {(4,)}
+    assert ask(new.returning(saved_searches.c.id)) == {(1_000_004,)}
     assert (VALKEY_KEY,) not in ask(select(signing_keys.c.purpose))
     assert ask(select(jobs.c.lease_holder, jobs.c.lease_until)) == {(None, 0)}
     assert ask(select(feeds.c.title, feeds.c.mean_gap)) == {("a\ufffdb", 2)}
 
 
+@on_sqlite
 def test_people_and_their_apps_go_on_after_a_move(instance, other_kind, tmp_path):
     searches = ["cafe", "noteworthy", '"whole story"', "title", "paper", "teasing", "note", "absent"]
 
@@ -102,11 +113,10 @@ def test_people_and_their_apps_go_on_after_a_move(instance, other_kind, tmp_path
         site.publish(item("Teased", "Only teasing.", extra=teased), path="/teased")
         client.subscribe(site.url("/teased"), full_text="never")
         publish(client, "Später")
-        gone = client.save(site.url("/gone"))["id"]
-        client.data(f"/api/articles/{gone}", "DELETE")
         _, before = seen(old)
 
         instance.succeed("backup", tmp_path / "backup")
+        lost = client.save(site.url("/after-the-backup"))["id"]
         other_kind.succeed("restore", tmp_path / "backup")
         new = Server(other_kind.folder, **other_kind.settings)
         stack.callback(new.stop)
@@ -117,7 +127,8 @@ def test_people_and_their_apps_go_on_after_a_move(instance, other_kind, tmp_path
         (private,) = [feed for feed in browser.data("/api/feeds") if feed["has_credentials"]]
         browser.data(f"/api/feeds/{private['id']}", "PATCH", {"is_active": True})
         assert browser.refresh(private)["not_modified"]
-        assert browser.save(site.url("/next"))["id"] == gone + 1
+        assert browser.save(site.url("/next"))["id"] > lost
+        assert browser.get(f"/api/articles/{lost}").status_code == 404
         browser.assert_counts_add_up()
 
 
@@ -138,12 +149,27 @@ def test_a_backup_is_one_moment_and_holds_up_no_writer(instance, other_kind, tmp
     assert other_kind.contents() == before
 
 
+def test_a_backup_goes_to_standard_output_even_if_that_is_a_socket(backed_up, tmp_path):
+    source, copy = backed_up[0], Instance(tmp_path / "data")
+    ours, theirs = socket.socketpair()
+
+    with theirs:
+        writing = subprocess.Popen(
+            [LEAFPOST, "backup", "-"], env=environment(**source.settings), stdout=theirs
+        )
+    with writing, ours, ours.makefile("rb") as stream:
+        (tmp_path / "backup").write_bytes(stream.read())
+
+    copy.succeed("restore", tmp_path / "backup")
+    assert copy.contents() == source.contents()
+
+
 def test_a_later_release_backs_up_and_restores_this_schema(instance, backed_up, tmp_path):
     later = tmp_path / "later/leafpost"
     shutil.copytree(Path(leafpost.__file__).parent, later, ignore=shutil.ignore_patterns("static"))
     (later / "schema/migrations/versions/later.py").write_text(LATER_MIGRATION)
-    for file, old, new in (("__init__.py", f'"{REVISION}"', '"later"'), ("rules.py", '"q"', '"question"')):
-        (later / "schema" / file).write_text((later / "schema" / file).read_text().replace(old, new))
+    with (later / "schema/__init__.py").open("a") as schema:
+        schema.write(LATER_SCHEMA)
     source = backed_up[0]
 
     for where, command in ((source, "backup"), (instance, "restore")):
@@ -152,9 +178,7 @@ def test_a_later_release_backs_up_and_restores_this_schema(instance, backed_up, 
 
     before, after = source.contents(), instance.contents()
     assert {name for name in before if before[name] != after[name]} == {"alembic_version", "saved_searches"}
-    assert {(row["name"], row["question"][0]) for row in map(dict, after["saved_searches"])} == {
-        ("Migrated", digit) for digit in "123"
-    }
+    assert {row["added"][0] for row in map(dict, after["saved_searches"])} == {"1", "2", "3"}
     assert "written by a newer Leafpost" in instance.run("backup", tmp_path / "too-new")[1]
 
 
@@ -172,6 +196,7 @@ def test_a_place_that_will_not_do(backed_up, name, message):
     assert (code, output[-len(message) :]) == (1, message)
 
 
+@on_sqlite
 def test_a_backup_that_fails_leaves_the_last_one(instance, tmp_path):
     instance.fill().execute(update(media).values(data=Random(1).randbytes(2_000_000)))
     file = tmp_path / "backups/backup"

@@ -22,6 +22,9 @@ from tests.support.replies import guarded
 from tests.support.servers import environment
 from tests.support.site import rss
 
+on_sqlite = pytest.mark.parametrize("database_kind", ["sqlite"], indirect=True)
+on_postgresql = pytest.mark.parametrize("database_kind", ["postgresql"], indirect=True)
+
 LOGIN = {"cookie": "key=hunter2"}
 
 
@@ -66,6 +69,7 @@ def test_a_running_server_follows_the_file(instance, start_server, site):
     }
 
 
+@on_postgresql
 def test_nodes_change_their_keyset_one_at_a_time(instance, start_server, site):
     old = instance.with_keyset(instance.succeed("keys", "new"))
     behind = start_server(KEYSET=old.settings["KEYSET"])
@@ -89,6 +93,7 @@ def test_nodes_change_their_keyset_one_at_a_time(instance, start_server, site):
     assert not instance.keyset.path.exists()
 
 
+@on_sqlite
 def test_a_file_gets_no_key_that_a_node_with_a_copy_would_lack(instance, start_server, site):
     feed = follow_private(first := start_server().sign_in(), site)
     client = start_server(KEYSET=instance.keyset.path.read_text()).sign_in(first.user["username"])
@@ -121,6 +126,7 @@ def test_a_rotation_waits_for_a_secret_that_is_being_written(instance):
     assert with_newest_key_only(instance).secrets()[feeds.c.credentials, 1] == b"late"
 
 
+@on_sqlite
 def test_a_rotation_that_was_cut_short_is_finished(instance, monkeypatch):
     secrets, pack = instance.fill().secrets(), KeysetPacker.pack
 
@@ -144,6 +150,7 @@ def test_a_rotation_that_was_cut_short_is_finished(instance, monkeypatch):
     with_newest_key_only(instance).succeed("backup", instance.folder / "backup")
 
 
+@on_postgresql
 def test_two_nodes_cannot_each_have_a_keyset_of_their_own(start_server, site):
     first, second = (start_server(KEYSET=new_keyset()).sign_in() for _ in range(2))
     follow_private(first, site)
@@ -154,6 +161,7 @@ def test_two_nodes_cannot_each_have_a_keyset_of_their_own(start_server, site):
     assert "Every node needs the same KEYSET" in refused.text
 
 
+@on_sqlite
 def test_going_on_after_the_keyset_is_lost(instance):
     secrets, lost = instance.fill().secrets(), instance.keyset.load()
     assert instance.succeed("keys", "forget") == "No key is missing, so nothing was changed."
@@ -210,6 +218,7 @@ def test_processes_that_race_agree_on_one_file(tmp_path):
     assert set(made) == {(tmp_path / "keyset.json").read_text()}
 
 
+@on_sqlite
 def test_tink_is_not_loaded_without_a_secret(instance):
     script = (
         "import sys; from leafpost.cli import main;"

@@ -27,16 +27,18 @@ def flipped(data, place):
     return data[:place] + bytes([data[place] ^ 16]) + data[place + 1 :]
 
 
-def test_a_database_that_was_only_started_is_filled_once(instance, backed_up):
+def test_a_database_that_was_only_started_is_filled_once_it_is_stopped_and_only_once(instance, backed_up):
     source, file = backed_up
     server = Server(instance.folder, has_worker=True, **instance.settings)
     server.run(server.features.sign_up.new_setup_secret())
     server.keep_house()
+    while_running = instance.run("restore", file)
     server.stop()
 
     instance.succeed("restore", file)
     code, output = instance.run("restore", file)
 
+    assert (while_running[0], "Leafpost is running on this database" in while_running[1]) == (1, True)
     assert (code, "already holds data, so nothing was changed" in output) == (1, True)
     assert instance.contents() == source.contents()
 

@@ -1,3 +1,6 @@
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -13,12 +16,14 @@ def backup(file: Path, config: str | None) -> None:
     """Write the whole instance, with its keys, to one file. The server can go on running."""
     from leafpost.app.storage import database_of, keyset_of
     from leafpost.domain.clock import system_clock
-    from leafpost.features.backups.writing import write_backup
+    from leafpost.features.backups.writing import backup_file, write_backup
 
     settings = settings_from(config)
-    target = Path("/dev/stdout") if file == Path("-") else file
-    counts = write_backup(database_of(settings), keyset_of(settings), target, system_clock())
-    click.echo(f"Wrote {file} ({_summary(counts)}). It holds the keys, so keep it private.", err=True)
+    database, keyset, is_piped = database_of(settings), keyset_of(settings), file == Path("-")
+    destination = _standard_output() if is_piped else backup_file(database, keyset, file)
+    counts = write_backup(database, keyset, destination, system_clock())
+    name = "the backup" if is_piped else file
+    click.echo(f"Wrote {name} ({_summary(counts)}). It holds the keys, so keep it private.", err=True)
 
 
 @click.command()
@@ -34,7 +39,19 @@ def restore(file: IO[bytes], config: str | None) -> None:
     create_data_folder(settings)
     header, counts = restore_backup(file, database_of(settings), keyset_of(settings))
     made = f"{moment(header.created_at):%Y-%m-%d %H:%M} UTC"
-    click.echo(f"Restored the backup of {made} ({_summary(counts)}). Start Leafpost, or restart it.")
+    click.echo(f"Restored the backup of {made} ({_summary(counts)}). Leafpost can be started.")
+
+
+@contextmanager
+def _standard_output() -> Iterator[IO[bytes]]:
+    """Not /dev/stdout, which cannot be opened when it is a socket or, under sudo, another user's."""
+    if sys.stdout.isatty():
+        raise click.ClickException("A backup is not text. Name a file, or pipe it to another command.")
+    try:
+        with open(sys.stdout.fileno(), "wb", closefd=False) as stream:
+            yield stream
+    except OSError as error:
+        raise click.ClickException(f"Standard output cannot be written: {error.strerror}.") from error
 
 
 def _summary(counts: dict[str, int]) -> str:

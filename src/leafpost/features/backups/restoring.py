@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import IO
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import func, select, update
 
 from leafpost.domain.errors import ConflictError, SetupError
 from leafpost.features.backups.tables import TRANSIENT, tables_at
@@ -20,10 +20,12 @@ from leafpost.infra.leases import RELEASED
 from leafpost.infra.signing_keys import forget_signing_key
 from leafpost.infra.valkey.namespace import VALKEY_KEY
 from leafpost.schema import metadata
-from leafpost.schema.infra import signing_keys
 
 # What a server writes before anyone has used it.
 _NOT_DATA = {"signing_keys", "setup_links", "sealing", *TRANSIENT}
+_FEWEST_IDS_SKIPPED = 1_000_000
+# A schema that is read from an older migration takes any integer key for a counter, even a hash.
+_LARGEST_ID = 2**63 - 1
 
 
 class HoldsDataError(ConflictError):
@@ -31,6 +33,14 @@ class HoldsDataError(ConflictError):
     message = (
         "This database already holds data, so nothing was changed. "
         "Restore into an empty one: name another DATA_DIR or DATABASE_URL."
+    )
+
+
+class InUseError(ConflictError):
+    code = "DATABASE_IN_USE"
+    message = (
+        "Leafpost is running on this database, so nothing was changed. "
+        "Stop its servers and workers, and restore again."
     )
 
 
@@ -51,11 +61,12 @@ def restore_backup(
     with replacement_of(database) as new:
         if not new.claim_if_empty(but_for=_NOT_DATA):
             raise HoldsDataError
+        if new.is_in_use:  # It would go on with the signing keys of the empty database.
+            raise InUseError
         new.start_again_at(header.revision)
         _load(reader, new.copier)
         new.migrate("head")
         _part_from_the_source(new.copier.connection)
-        forget_signing_key(new.copier.connection, VALKEY_KEY)
         with new.copier.filling("search_index"):
             fill_index(new.copier.connection)
         counts = {
@@ -76,10 +87,16 @@ def _load(reader: BackupReader, copier: Copier) -> None:
             raise _mismatch(stored.name)
         places = [stored.columns.index(column.name) for column in table.c]
         copier.load(table, ([row[place] for place in places] for row in rows))
-        if stored.last_id:
-            copier.set_counter(table, stored.last_id)
+        if stored.last_id is not None:
+            copier.set_counter(table, _past_later_ids(stored.last_id))
     if tables:
         raise _mismatch(min(tables))
+
+
+def _past_later_ids(last_id: int) -> int:
+    """The source went on drawing ids, and apps still know them. None may come to mean another row."""
+    # No further, since some apps keep an id in 32 bits.
+    return min(last_id + _FEWEST_IDS_SKIPPED + last_id // 10, _LARGEST_ID)
 
 
 def _mismatch(name: str) -> BadBackupError:
@@ -90,7 +107,7 @@ def _mismatch(name: str) -> BadBackupError:
 
 def _part_from_the_source(connection: Connection) -> None:
     """What its processes had leased is free here, and what they put in Valkey is not ours."""
-    connection.run(delete(signing_keys).where(signing_keys.c.purpose == VALKEY_KEY))
+    forget_signing_key(connection, VALKEY_KEY)
     for table in metadata.tables.values():
         if "lease_holder" in table.c:
             connection.run(update(table).where(table.c.lease_holder.is_not(None)).values(RELEASED))

@@ -1,6 +1,8 @@
 """A backup of a live instance. It migrates nothing, so it can also be taken just before a migration."""
 
+from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import IO
 
 from sqlalchemy import Table, column, func, select, table
 
@@ -17,12 +19,18 @@ from leafpost.infra.files import replacing
 _REVISION = select(table("alembic_version", column("version_num")))
 
 
-def write_backup(database: Path | str, store: KeysetStore, file: Path, now: int) -> dict[str, int]:
-    """Gives each table's number of rows."""
-    existing_revision(database)
+def backup_file(database: Path | str, store: KeysetStore, file: Path) -> AbstractContextManager[IO[bytes]]:
     own = [store.path, *(Path(f"{database}{end}") for end in ("", "-wal", "-shm"))]
     if file.resolve() in [path.resolve() for path in own]:
         raise InvalidError(f"{file} is one of the files to back up. Name another.")
+    return replacing(file)
+
+
+def write_backup(
+    database: Path | str, store: KeysetStore, destination: AbstractContextManager[IO[bytes]], now: int
+) -> dict[str, int]:
+    """Gives each table's number of rows."""
+    existing_revision(database)
     with snapshot(database) as source:
         revision = source.connection.scalar(_REVISION)
         tables = tables_at(revision)
@@ -31,7 +39,7 @@ def write_backup(database: Path | str, store: KeysetStore, file: Path, now: int)
         # A backup without the keys would look whole until the day it is needed.
         keyset = check_keyset(store, *proofs)
         header = backup.Header(__version__, revision, now, keyset.text if keyset else None, proofs)
-        with replacing(file) as output:
+        with destination as output:
             writer = backup.BackupWriter(output, header)
             counts = {name: writer.add(_described(source, t), source.rows(t)) for name, t in tables.items()}
             writer.finish()

@@ -13,11 +13,13 @@ from leafpost.domain.errors import SetupError
 from leafpost.infra.db.migrate import driver_of, exclusively, migrate
 from leafpost.infra.db.opening import prepare
 from leafpost.infra.db.whole import copier_over
+from leafpost.infra.db.whole.in_use import is_in_use
 from leafpost.schema import metadata
 
 
 class Replacement:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, is_in_use: bool) -> None:
+        self.is_in_use = is_in_use
         self._connection = connection
         self.copier = copier_over(connection.dialect.name, driver_of(connection))
         self.migrate("head")
@@ -46,8 +48,9 @@ class Replacement:
 def replacement_of(target: Path | str) -> Iterator[Replacement]:
     prepare(target)
     try:
+        is_used = is_in_use(target)  # Before we are a user of it ourselves.
         with exclusively(target) as connection:
-            replacement = Replacement(connection)
+            replacement = Replacement(connection, is_used)
             yield replacement
             replacement.copier.finish_loading()
     except (DBAPIError, apsw.Error, psycopg.Error) as error:

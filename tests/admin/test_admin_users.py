@@ -125,6 +125,7 @@ def test_one_administrator_always_remains(start_server):
         assert [client.get(USERS).status_code for client in pair] == [200, 403]
 
 
+@pytest.mark.parametrize("database_kind", ["postgresql"], indirect=True)
 def test_a_ban_on_one_node_holds_at_once_on_another(start_server, database_url, tmp_path, site, request):
     smtp, mail_port = SmtpServer().__enter__(), free_port()
     request.addfinalizer(smtp.__exit__)

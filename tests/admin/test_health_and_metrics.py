@@ -2,10 +2,12 @@
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
+from sqlalchemy import select
 
 from leafpost.domain.clock import DAY, HOUR
 from leafpost.domain.errors import UnavailableError
 from leafpost.features.admin.measures import take_census
+from leafpost.schema.admin import processes
 from tests.support.client import eventually
 from tests.support.digests import DigestServer
 from tests.support.nats import NatsServer
@@ -14,6 +16,8 @@ from tests.support.servers import free_port
 from tests.support.site import Reply
 from tests.support.smtp import SmtpServer
 from tests.support.valkey import ValkeyServer
+
+on_sqlite = pytest.mark.parametrize("database_kind", ["sqlite"], indirect=True)
 
 HEALTH = "/api/admin/health"
 TOKEN = "sixteen-or-more-characters"
@@ -83,6 +87,7 @@ def test_metrics_take_their_token_and_add_up_over_processes(start_server, site):
     assert 0 < found["polling_delay_seconds"] < 5 * DAY
 
 
+@on_sqlite
 def test_counts_outlast_a_database_outage(start_server, monkeypatch):
     server = start_server(METRICS_TOKEN=TOKEN)
     server.stranger().get("/v1/healthcheck")
@@ -121,6 +126,27 @@ def test_health_follows_the_workers(start_server, database_kind, site):
     assert state()[0] == ["no_worker", "polling_late"]
 
 
+@on_sqlite
+def test_a_single_box_reports_only_when_asked_or_in_company(start_server):
+    box = start_server(has_worker=True)
+    admin = admin_of(box)
+
+    def reports_after(seconds):
+        box.skip(seconds)
+        box.run(box.features.presence.report_if_needed())
+        return (
+            box.query(select(processes.c.seen_at).where(processes.c.is_worker))[0][0]
+            > box.now() - seconds / 2
+        )
+
+    assert not reports_after(HOUR)
+    assert admin.data(HEALTH)["concerns"] == []
+    box.skip(-HOUR)
+    start_server()
+    box.run(box.features.presence.report())
+    assert reports_after(30)
+
+
 def test_failures_are_told_without_anyones_address(database_url, tmp_path, site, request):
     with SmtpServer() as smtp:
         server = DigestServer(tmp_path, smtp, DATABASE_URL=database_url)
@@ -147,7 +173,7 @@ def test_failures_are_told_without_anyones_address(database_url, tmp_path, site,
     assert [text for text in ("private@", site.origin.removeprefix("http://")) if text in answer.text] == []
 
 
-@pytest.mark.parametrize("database_kind", ["sqlite"], indirect=True)
+@on_sqlite
 def test_nats_and_valkey(start_server, tmp_path):
     with NatsServer(tmp_path) as nats, ValkeyServer(tmp_path) as valkey:
         server = start_server(METRICS_TOKEN=TOKEN, NATS_URL=nats.url, VALKEY_URL=valkey.url)

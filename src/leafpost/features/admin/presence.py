@@ -52,6 +52,7 @@ class Process(Struct):
 
 _IS_ALIVE = ~processes.c.has_stopped & (processes.c.seen_at > bindparam("now") - _GONE_AFTER_SECONDS)
 _ALIVE = select(processes.c.description).where(_IS_ALIVE)
+_ANOTHER = _ALIVE.where(processes.c.id != bindparam("id")).limit(1)
 _WORKER_SEEN_AT = select(func.max(processes.c.seen_at)).where(processes.c.is_worker)
 _CHANGING = ("description", "has_stopped", "seen_at")
 _STORE = upsert(
@@ -75,7 +76,7 @@ class Presence:
         self._bus = bus
         self._valkey = valkey
         self._meter = meter
-        self._seconds = _REPORT_SECONDS_FOR_METRICS if has_metrics else _REPORT_SECONDS
+        self._has_metrics = has_metrics
         self._clock = clock
         self._id = secrets.token_hex(8)
         self._me: Process | None = None
@@ -108,6 +109,13 @@ class Presence:
             except UnavailableError:
                 self._meter.give_back(counts)
 
+    async def report_if_needed(self) -> None:
+        """A single box writes nothing, so that its disk can sleep: it reports when it is asked."""
+        me = self._me
+        is_whole = me and me.is_server and me.is_worker and self._db.dialect == "sqlite"
+        if not is_whole or self._has_metrics or await self._db.read(self._has_company):
+            await self.report()
+
     async def forget_gone(self) -> None:
         await self._db.write_bulk(lambda connection: connection.run(_FORGET, now=self._clock()))
 
@@ -115,11 +123,14 @@ class Presence:
         pause = _SECOND_REPORT_SECONDS
         while True:
             await asyncio.sleep(pause)
-            pause = self._seconds
+            pause = _REPORT_SECONDS_FOR_METRICS if self._has_metrics else _REPORT_SECONDS
             try:
-                await self.report()
+                await self.report_if_needed()
             except Exception as error:
                 log_failure("reporting", error)
+
+    def _has_company(self, connection: Connection) -> bool:
+        return connection.first(_ANOTHER, id=self._id, now=self._clock()) is not None
 
     def _store(self, connection: Connection, me: Process, has_stopped: bool, counts: Counts) -> None:
         connection.run(

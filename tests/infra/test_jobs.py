@@ -112,6 +112,18 @@ async def test_an_expired_lease_is_taken_over_and_its_old_holder_is_fenced_off(n
     assert await new.jobs.lines(run.id, str) == {0: "a", 1: "b", 2: "c"}
 
 
+async def test_abandoned_jobs_are_shared_out(nodes, db, time):
+    dead = Node(db, time)
+    for _ in range(7):
+        await dead.create()
+    time.now += LEASE_SECONDS + 1
+
+    for node in nodes:
+        await node.resume()
+
+    assert [len(node.starts) for node in nodes] == [5, 2]
+
+
 async def test_a_process_does_not_take_over_from_itself(nodes, time):
     node, _ = nodes
     await node.begin()

@@ -24,6 +24,8 @@ T = TypeVar("T")
 
 _ANNOUNCE_SECONDS = 0.25
 _FRUITLESS_ATTEMPTS = 10
+# At each look, so that the workers share what a dead node left.
+_RESUMED_AT_ONCE = 5
 _LISTED = 20
 _LISTED_KEPT_FOR, _OTHERS_KEPT_FOR = 30 * DAY, DAY
 
@@ -98,7 +100,8 @@ class Jobs:
         self._advance = mine.values(done=jobs.c.done + bindparam("steps"), attempts=0, **bound("state"))
         self._finish = mine.values(**bound("status", "result", "error", "finished_at"), **RELEASED)
         abandoned = select(jobs.c.id).where(jobs.c.finished_at.is_(None), among(jobs.c.kind, "kinds"))
-        self._take = self._leases.taking(abandoned).values(attempts=jobs.c.attempts + 1).returning(jobs)
+        longest = abandoned.order_by(jobs.c.lease_until, jobs.c.id).limit(_RESUMED_AT_ONCE)
+        self._take = self._leases.taking(longest).values(attempts=jobs.c.attempts + 1).returning(jobs)
 
     def create(
         self,

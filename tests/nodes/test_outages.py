@@ -81,8 +81,9 @@ def test_an_outage(database_url, tmp_path, site, caplog, fault):
             assert (client.titles(), client.data("/api/categories")) == (["Two", "One"], [])
         finally:
             server.stop()
-    unasked = [record.getMessage() for record in caplog.records if not record.name.startswith("leafpost.web")]
-    assert [message for message in unasked if "rollback" not in message] == ["the database is unavailable"]
+    assert [message for message in caplog.messages if "rollback" not in message] == [
+        "the database is unavailable"
+    ]
 
 
 @needs_own_postgresql

@@ -29,10 +29,10 @@ def wait_for_starts(node, count):
     eventually(lambda: messages_of(node).count("started") == count)
 
 
-def test_they_start_as_one_replace_the_dead_and_stop_as_one(database_url, tmp_path):
+def test_they_start_as_one_replace_the_dead_and_stop_as_one(tmp_path):
     mail_port = free_port()
     mail = {"NEWSLETTER_DOMAIN": "news.example.org", "NEWSLETTER_SMTP_PORT": str(mail_port)}
-    with Process(tmp_path / "data", "--workers", "2", DATABASE_URL=database_url, **mail) as node:
+    with Process(tmp_path / "data", "--workers", "2", **mail) as node:
         wait_for_starts(node, 2)
         first = children_of(node)
         assert len(first) == 2

@@ -71,6 +71,7 @@ def test_a_worker_leases_only_what_it_has_room_for(start_node):
     assert (counts, [len(site.requests()) for site in sites]) == ([2, 4], [2] * 5)
 
 
+@on_postgresql
 def test_a_worker_passes_over_the_host_that_another_is_polling(start_node, site, other_site):
     one, two = start_node("one", FETCH_CONCURRENCY="2"), start_node("two", FETCH_CONCURRENCY="2")
     client = one.sign_in()

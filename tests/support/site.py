@@ -42,7 +42,7 @@ class Seen:
 class Site:
     """`site["/feed"] = ...` takes text, bytes, a Reply, or a function from the request to one of those."""
 
-    def __init__(self, host=None, tls=None):
+    def __init__(self, host=None, tls=None, port=0):
         self._pages = {}
         self.seen = []
         site = self
@@ -77,7 +77,7 @@ class Site:
             def handle_error(self, *_):
                 """A reader may hang up."""
 
-        self._server = Server((host or next(_hosts), 0), Handler)
+        self._server = Server((host or next(_hosts), port), Handler)
         if tls:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         self.origin = "{}://{}:{}".format("https" if tls else "http", *self._server.server_address)

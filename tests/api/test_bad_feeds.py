@@ -3,7 +3,7 @@
 import gzip
 from functools import partial
 
-from leafpost import app
+from leafpost.app import plumbing
 from leafpost.domain.limits import FEED_BYTES
 from leafpost.infra.fetch import FetchSettings
 from tests.formats.tables import cases
@@ -62,7 +62,7 @@ def test_a_wrong_encoding_label_is_read_with_a_warning_until_it_is_mended(client
 
 
 def test_a_slow_answer_is_given_up(start_server, site, monkeypatch):
-    monkeypatch.setattr(app, "FetchSettings", partial(FetchSettings, total_seconds=0.2))
+    monkeypatch.setattr(plumbing, "FetchSettings", partial(FetchSettings, total_seconds=0.2))
     with Stalled(WHOLE) as slow:
         site["/feed"] = slow
 

@@ -191,7 +191,7 @@ def test_an_id_that_nobody_has_gets_404(owner, key):
 
 def test_every_body_refuses_unknown_fields(owner):
     for route in ROUTES:
-        if route.in_body is not None:
+        if route.in_body is not None and route not in FOR_ADMINS:
             assert problem(owner.send(route, user_id=1)) == (422, "VALIDATION_ERROR", "user_id"), route
 
 

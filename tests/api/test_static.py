@@ -26,7 +26,7 @@ def browser(tmp_path_factory):
     (folder / "assets").mkdir(parents=True)
     for name, text in (FILES | {"../outside.txt": "private"}).items():
         (folder / name).write_text(text)
-    gate = Gate([], None, None, WebApp(folder), None, web_settings(Settings()))
+    gate = Gate([], None, None, WebApp(folder), None, None, web_settings(Settings()))
     listener, stop, loop = socket.create_server(("127.0.0.1", 0)), asyncio.Event(), uvloop.new_event_loop()
     with Client(f"http://127.0.0.1:{listener.getsockname()[1]}") as client:
         thread = threading.Thread(target=loop.run_until_complete, args=[serve_until(stop, gate, listener)])

@@ -9,7 +9,7 @@ from tests.browser.samples import fill_library
 from tests.browser.websites import FormServer
 from tests.support.browser import chromium
 from tests.support.client import PASSWORD, Client
-from tests.support.servers import Process
+from tests.support.servers import ONE_LASTING_PARSER, Process
 from tests.support.site import Site
 from tests.support.smtp import SmtpServer
 
@@ -29,7 +29,8 @@ def browser():
 @pytest.fixture(scope="package")
 def app(browser, tmp_path_factory):
     """A server shared by the tests that neither stop it nor need it new."""
-    with Process(tmp_path_factory.mktemp("browser") / "data", REGISTRATION_ENABLED="true") as running:
+    folder = tmp_path_factory.mktemp("browser") / "data"
+    with Process(folder, REGISTRATION_ENABLED="true", **ONE_LASTING_PARSER) as running:
         yield running
 
 

@@ -230,7 +230,7 @@ def test_a_forms_feed_has_no_address(admin, forms):
     page.keyboard.press("Escape")
     choose(page, f"Actions for {feed['name']}", "Edit feed…")
     dialog = page.get_by_role("dialog")
-    expect(dialog.locator("label")).to_have_text(["Name", "Folder", "Icon"])
+    expect(dialog.locator("label")).to_have_text(["Name", "Folder", "Icon", "Notify me of new articles"])
     dialog.get_by_label("Name").fill("Enquiries")
     button(dialog, "Save").click()
     expect(heading(page, "Enquiries")).to_be_visible()

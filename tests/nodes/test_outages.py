@@ -56,7 +56,6 @@ def test_an_outage(database_url, tmp_path, site, caplog, fault):
             client = server.sign_in()
             feed = client.subscribe(site.publish("One"))
             eventually(lambda: site.requests("/favicon.ico"))
-            caplog.set_level(logging.WARNING)
 
             getattr(network, fault)()
 
@@ -81,9 +80,8 @@ def test_an_outage(database_url, tmp_path, site, caplog, fault):
             assert (client.titles(), client.data("/api/categories")) == (["Two", "One"], [])
         finally:
             server.stop()
-    assert [message for message in caplog.messages if "rollback" not in message] == [
-        "the database is unavailable"
-    ]
+    complaints = [record.message for record in caplog.records if record.levelno >= logging.WARNING]
+    assert [message for message in complaints if "rollback" not in message] == ["the database is unavailable"]
 
 
 @needs_own_postgresql

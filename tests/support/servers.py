@@ -23,6 +23,8 @@ from tests.support.client import PASSWORD, Client, eventually
 
 LEAFPOST = str(Path(sys.executable).with_name("leafpost"))
 FOR_TESTS = {"FETCH_ALLOW_PRIVATE_NETWORKS": "true", "RATE_LIMITER_ENABLED": "false"}
+# Starting parser processes again and again would take most of the tests' time.
+ONE_LASTING_PARSER = {"PARSER_PROCESSES": "1", "PARSER_IDLE_SECONDS": "120"}
 _names = (f"reader{number}" for number in itertools.count(1))
 
 
@@ -30,7 +32,7 @@ class Server:
     """Settings go by their names in the environment. There is no worker unless asked for."""
 
     def __init__(self, data_dir, has_worker=False, **settings):
-        self.environment = FOR_TESTS | {"DATA_DIR": str(data_dir)} | settings
+        self.environment = FOR_TESTS | ONE_LASTING_PARSER | {"DATA_DIR": str(data_dir)} | settings
         self.settings = load_settings(environment=self.environment)
         self._skipped = 0
         self._clients = []

@@ -45,7 +45,7 @@ async def open_plumbing(settings: Settings, clock: Clock, closing: AsyncExitStac
         FetchSettings(settings.fetch_allow_private_networks, settings.fetch_proxy or None),
         SharedHosts(db, claims, clock),
     )
-    pool, mailer = Pool(settings.parser_processes, on_idle=trim_memory), Mailer()
+    pool, mailer = Pool(settings.parser_processes, settings.parser_idle_seconds, trim_memory), Mailer()
     for part in (pool, fetcher, mailer):
         closing.push_async_callback(part.close)
     shared = await open_shared(settings, db, closing)

@@ -84,6 +84,7 @@ class Settings(Struct, frozen=True):
     parser_processes: Annotated[
         int, Meta(ge=0, le=64, description="a number from 1 to 64, or 0 to choose")
     ] = 0
+    parser_idle_seconds: Annotated[float, Meta(ge=0, le=86_400, description="a number of seconds")] = 0.75
     proxy_images_for_apps: Switch = False
     poll_min_interval: Duration = HOUR
     retention_days: Count = 0

@@ -285,5 +285,5 @@ def test_the_further_tries_cost_nothing_until_they_are_needed():
 def test_a_browser_without_its_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "playwright", None)
 
-    with pytest.raises(SetupError, match=r"pip install 'leafpost\[browser\]'"):
+    with pytest.raises(SetupError, match=r"pip install .\.\[browser\]"):
         PageFetcher(Fetcher(FetchSettings()), "http://127.0.0.1", bool)

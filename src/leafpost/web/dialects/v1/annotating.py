@@ -5,7 +5,7 @@ from litestar.params import FromPath
 
 from leafpost.features.catalogue import Features
 from leafpost.features.highlights.storing import NewHighlight
-from leafpost.features.library.labels import LabelExistsError
+from leafpost.features.library.labels import Label, LabelExistsError
 from leafpost.web.dialect import Routes
 from leafpost.web.dialects.v1.bodies import read_body
 from leafpost.web.dialects.v1.checks import HIDDEN, Shape, require, reworded
@@ -32,33 +32,35 @@ class Quotation(Annotation):
     quote: str | None = None
 
 
+def _shaped(label: Label) -> Shape:
+    return {
+        name: getattr(label, name) for name in ("id", "name", "color", "description", "position", "count")
+    }
+
+
 def label_routes(features: Features) -> Routes:
     labels = features.labels
 
     @get("/v1/labels", **HIDDEN)
     async def list_v1_labels(request: Request) -> Shape:
-        return {"labels": await labels.of_user(request.user_id)}
+        return {"labels": list(map(_shaped, await labels.of_user(request.user_id)))}
 
     @post("/v1/labels", **HIDDEN)
     async def create_v1_label(request: Request) -> Shape:
         given = await read_body(request, LabelFields)
         require(("name", given.name and given.name.strip(), "must be provided"))
         with reworded("name", {LabelExistsError: _TAKEN}):
-            return {
-                "label": await labels.create(
-                    request.user_id, given.name or "", given.color, given.description or ""
-                )
-            }
+            label = await labels.create(
+                request.user_id, given.name or "", given.color, given.description or ""
+            )
+        return {"label": _shaped(label)}
 
     @patch(_LABEL, **HIDDEN)
     async def change_v1_label(request: Request, label_id: PathId) -> Shape:
         given = await read_body(request, LabelFields)
         with reworded("name", {LabelExistsError: _TAKEN}):
-            return {
-                "label": await labels.edit(
-                    request.user_id, label_id, given.name, given.color, given.description
-                )
-            }
+            label = await labels.edit(request.user_id, label_id, given.name, given.color, given.description)
+        return {"label": _shaped(label)}
 
     @delete(_LABEL, status_code=200, **HIDDEN)
     async def delete_v1_label(request: Request, label_id: PathId) -> Shape:

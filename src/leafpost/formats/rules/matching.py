@@ -64,11 +64,16 @@ class Sieve:
         rules = [(number, *matcher.rules[number]) for number in numbers]
         wanted = sum(mask for _, _, mask in rules)
         self._lengths = [pair for pair in matcher.lengths if pair[1] & wanted]
-        self._passes: defaultdict[str, list[_Pass]] = defaultdict(list)
+        passes: defaultdict[str, list[_Pass]] = defaultdict(list)
         for field, mask, one_pass in matcher.passes:
             if mask & wanted:
-                self._passes[field].append(one_pass)
-        self.needs_text = "text" in self._passes
+                passes[field].append(one_pass)
+        self.needs_text = "text" in passes
+        self._finders: dict[str, Callable[[str], int]] = {}
+        for field, of_field in passes.items():
+            find = partial(_find, field, of_field)
+            # A feed has few authors and sets of tags, and often none.
+            self._finders[field] = lru_cache(16)(find) if field in ("author", "tags") else find
         # Most articles are alike in which conditions they meet.
         self._decide = lru_cache(256)(partial(_decide, rules, matcher.negated))
 
@@ -78,12 +83,17 @@ class Sieve:
         for minutes, bit in self._lengths:
             if article.reading_minutes > minutes:
                 found |= bit
-        for field, passes in self._passes.items():
-            read = (text if field == "text" else _FIELDS[field](article))[:RULE_TEXT_CHARACTERS]
-            for is_folded, search, bits in passes:
-                for number in search(_folded(field, read) if is_folded else read.encode()) or ():
-                    found |= bits[number]
+        for field, find in self._finders.items():
+            found |= find((text if field == "text" else _FIELDS[field](article))[:RULE_TEXT_CHARACTERS])
         return self._decide(found)
+
+
+def _find(field: str, passes: list[_Pass], text: str) -> int:
+    found = 0
+    for is_folded, search, bits in passes:
+        for number in search(_folded(field, text) if is_folded else text.encode()) or ():
+            found |= bits[number]
+    return found
 
 
 def _decide(rules: list[tuple[int, bool, int]], negated: int, found: int) -> list[int]:

@@ -47,6 +47,14 @@ def _create_tables() -> None:
         sa.UniqueConstraint("hash", name="bodies_unique_hash"),
     )
     op.create_table(
+        "chores",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("due_at", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("done_up_to", Int64, server_default=sa.text("0"), nullable=False),
+        sa.PrimaryKeyConstraint("name", name="chores_key"),
+        info={"is_transient": True},
+    )
+    op.create_table(
         "event_relay",
         sa.Column("id", Int64, nullable=False),
         sa.Column("source", sa.Text(), nullable=False),
@@ -86,6 +94,13 @@ def _create_tables() -> None:
     )
     op.create_index("form_subscribers_by_confirming_token", "form_subscribers", ["confirming_token"])
     op.create_index("form_subscribers_joined", "form_subscribers", ["form", "joined_at"])
+    op.create_index(
+        "form_subscribers_unconfirmed",
+        "form_subscribers",
+        ["last_asked_at"],
+        sqlite_where=sa.text("joined_at IS NULL"),
+        postgresql_where=sa.text("joined_at IS NULL"),
+    )
     op.create_table(
         "host_holds",
         sa.Column("host", sa.Text(), nullable=False),
@@ -199,6 +214,7 @@ def _create_tables() -> None:
         sa.UniqueConstraint("public_id", name="users_unique_public_id"),
         sqlite_autoincrement=True,
     )
+    op.create_index("users_by_folded_email", "users", ["folded_email"])
     op.create_index("users_by_role", "users", ["is_admin", "is_banned"])
     op.create_table(
         "categories",
@@ -233,6 +249,7 @@ def _create_tables() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("digest_letters_by_address", "digest_letters", ["address"])
+    op.create_index("digest_letters_by_created_at", "digest_letters", ["created_at"])
     op.create_index("digest_letters_by_user_id", "digest_letters", ["user_id"])
     op.create_table(
         "digest_states",
@@ -248,6 +265,7 @@ def _create_tables() -> None:
         ),
         sa.PrimaryKeyConstraint("user_id", name="digest_states_key"),
     )
+    op.create_index("digest_states_by_due_at", "digest_states", ["due_at"])
     op.create_table(
         "feeds",
         sa.Column("id", Int64, nullable=False),
@@ -274,6 +292,7 @@ def _create_tables() -> None:
         sa.Column("checked_at", Int64, nullable=True),
         sa.Column("succeeded_at", Int64, nullable=True),
         sa.Column("next_check_at", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("rests_until", Int64, nullable=True),
         sa.Column("held_until", Int64, server_default=sa.text("0"), nullable=False),
         sa.Column("error_count", Int64, server_default=sa.text("0"), nullable=False),
         sa.Column("error", sa.Text(), nullable=True),
@@ -293,13 +312,47 @@ def _create_tables() -> None:
     op.create_index("feeds_by_host", "feeds", ["host"])
     op.create_index("feeds_by_icon_due_at", "feeds", ["icon_due_at"])
     op.create_index("feeds_by_icon_hash", "feeds", ["icon_hash"])
-    op.create_index("feeds_by_next_check_at", "feeds", ["next_check_at"])
     op.create_index(
         "feeds_failing",
         "feeds",
         ["error_code"],
         sqlite_where=sa.text("error_code IS NOT NULL"),
         postgresql_where=sa.text("error_code IS NOT NULL"),
+    )
+    op.create_index(
+        "feeds_polled",
+        "feeds",
+        ["next_check_at"],
+        sqlite_where=sa.text("is_local = 0 AND rests_until IS NULL"),
+        postgresql_where=sa.text("NOT is_local AND rests_until IS NULL"),
+    )
+    op.create_index(
+        "feeds_private",
+        "feeds",
+        ["owner_id"],
+        sqlite_where=sa.text("owner_id IS NOT NULL"),
+        postgresql_where=sa.text("owner_id IS NOT NULL"),
+    )
+    op.create_index(
+        "feeds_pushed",
+        "feeds",
+        ["id"],
+        sqlite_where=sa.text("is_pushed = 1"),
+        postgresql_where=sa.text("is_pushed"),
+    )
+    op.create_index(
+        "feeds_resting",
+        "feeds",
+        ["rests_until"],
+        sqlite_where=sa.text("rests_until IS NOT NULL"),
+        postgresql_where=sa.text("rests_until IS NOT NULL"),
+    )
+    op.create_index(
+        "feeds_with_hubs",
+        "feeds",
+        ["id"],
+        sqlite_where=sa.text("hub_url IS NOT NULL"),
+        postgresql_where=sa.text("hub_url IS NOT NULL"),
     )
     op.create_table(
         "jobs",
@@ -503,6 +556,7 @@ def _create_tables() -> None:
         sa.UniqueConstraint("hash", name="tokens_unique_hash"),
         sqlite_autoincrement=True,
     )
+    op.create_index("tokens_by_expires_at", "tokens", ["expires_at"])
     op.create_index("tokens_by_parent_id", "tokens", ["parent_id"])
     op.create_index("tokens_by_user_id", "tokens", ["user_id"])
     op.create_table(
@@ -678,6 +732,13 @@ def _create_tables() -> None:
     )
     op.create_index("subscriptions_by_category_id", "subscriptions", ["category_id"])
     op.create_index("subscriptions_by_feed_id", "subscriptions", ["feed_id"])
+    op.create_index(
+        "subscriptions_removed",
+        "subscriptions",
+        ["removed_at"],
+        sqlite_where=sa.text("removed_at IS NOT NULL"),
+        postgresql_where=sa.text("removed_at IS NOT NULL"),
+    )
     op.create_table(
         "hub_pushes",
         sa.Column("id", Int64, nullable=False),
@@ -990,4 +1051,12 @@ def _create_tables() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name="summary_requests_key"),
     )
+    op.create_index("summary_requests_by_lease", "summary_requests", ["lease_until"])
     op.create_index("summary_requests_by_user_id", "summary_requests", ["user_id"])
+    op.create_index(
+        "summary_requests_waiting",
+        "summary_requests",
+        ["asked_at", "id"],
+        sqlite_where=sa.text("error IS NULL"),
+        postgresql_where=sa.text("error IS NULL"),
+    )

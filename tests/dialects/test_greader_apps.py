@@ -6,8 +6,8 @@ from email.utils import parsedate_to_datetime
 
 import pytest
 
-from bench.first_sync import DEFAULT_LIMITS, all_ids, by_fever, by_google_reader, faults, refreshing
-from bench.library import fill, publishers
+from bench.harness.publishers import fill, publishers
+from bench.studies.first_sync import DEFAULT_LIMITS, all_ids, by_fever, by_google_reader, faults, refreshing
 from tests.support.apps import LABEL, STATE, fever_key_of, reader_token_of
 from tests.support.shelves import marked
 from tests.support.site import item

@@ -1,4 +1,4 @@
-from bench.extraction import benchmark_cases, markup_kept, read, score
+from bench.studies.extraction import benchmark_cases, markup_kept, read, score
 
 
 def test_accuracy_on_the_benchmark(shared):

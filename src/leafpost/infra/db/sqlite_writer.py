@@ -64,7 +64,8 @@ class Writer:
         try:
             driver.execute("BEGIN IMMEDIATE")
             deadline = time.monotonic() + _GROUP_SECONDS
-            self._attempt(first)
+            # It needs no savepoint, which would copy each page that it changes: all else comes after it.
+            self._run(first)
             while time.monotonic() < deadline and not self._queue.empty():
                 entry = self._queue.get()
                 # A person's write never waits for bulk work that was queued behind it.
@@ -86,16 +87,20 @@ class Writer:
         driver = self._connection.driver
         driver.execute("SAVEPOINT write")
         try:
-            write.result = write.work(self._connection, *write.arguments)
+            self._run(write)
         except Exception as error:
             # A full disk can roll back the whole transaction, and with it the rest of the group.
             if not driver.in_transaction:
                 raise
             write.error = error
             driver.execute("ROLLBACK TO write")
+        driver.execute("RELEASE write")
+
+    def _run(self, write: _Write) -> None:
+        try:
+            write.result = write.work(self._connection, *write.arguments)
         finally:
             write.callbacks = self._connection.take_callbacks()
-        driver.execute("RELEASE write")
 
 
 def _answer(group: list[_Write]) -> None:

@@ -52,7 +52,7 @@ def feed(server, client, site, hub):
 def work(server, after=0):
     server.skip(after)
     requests, pushes = server.features.hub_requests, server.features.hub_pushes
-    for chore in (requests.send_due, requests.wait, pushes.store_waiting, pushes.wait):
+    for chore in (requests.plan_all, requests.send_due, requests.wait, pushes.store_waiting, pushes.wait):
         server.run(chore())
 
 

@@ -33,6 +33,7 @@ class DigestServer(Server):
         self.smtp = smtp
         defaults = {"BASE_URL": BASE_URL, "SESSION_TTL": "87600h"}
         super().__init__(folder / "data", **smtp_config(folder, smtp) | defaults | settings)
+        self.features.bus.subscribe(self.features.digest_scheduling.hear)
 
     def reader(self, frequency="daily", *, is_admin=True, email=None, **settings):
         """An administrator, unless told otherwise, since their address needs no confirming."""

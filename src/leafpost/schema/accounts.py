@@ -22,7 +22,7 @@ users = Table(
     string("folded_name", unique=True),
     string("password_hash"),
     optional_string("email"),
-    optional_string("folded_email"),
+    optional_string("folded_email", index=True),
     string("digest_frequency", server_default="never"),
     flag("is_admin"),
     flag("is_banned"),
@@ -54,7 +54,7 @@ tokens = Table(
     string("address"),
     number("created_at"),
     number("last_used_at"),
-    number("expires_at"),
+    number("expires_at", index=True),
     sqlite_autoincrement=True,
 )
 

@@ -1,6 +1,6 @@
 from sqlalchemy import Column, Float, Table
 
-from leafpost.schema.columns import flag, metadata, number, string
+from leafpost.schema.columns import counter, flag, metadata, number, string
 
 # Servers and workers, as each last described itself. Of those that are gone, the last worker stays.
 processes = Table(
@@ -11,6 +11,16 @@ processes = Table(
     flag("is_worker"),
     flag("has_stopped"),
     number("seen_at"),
+    info={"is_transient": True},
+)
+
+# Whole-table chores: when a worker is next to do each, and how far a sweep has got.
+chores = Table(
+    "chores",
+    metadata,
+    string("name", primary_key=True),
+    counter("due_at"),
+    counter("done_up_to"),
     info={"is_transient": True},
 )
 

@@ -8,6 +8,7 @@ from sqlalchemy import (
     Column,
     ColumnElement,
     ForeignKey,
+    Index,
     Integer,
     LargeBinary,
     MetaData,
@@ -62,8 +63,13 @@ def string(name: str, **options: Any) -> Column[str]:
     return Column(name, Text, nullable=False, **options)
 
 
-def optional_string(name: str) -> Column[str]:
-    return Column(name, Text)
+def optional_string(name: str, **options: Any) -> Column[str]:
+    return Column(name, Text, **options)
+
+
+def partial_index(name: str, condition: ColumnElement[bool], *columns: ColumnElement[Any]) -> Index:
+    """A query uses it only if it spells the condition the same way."""
+    return Index(name, *columns, sqlite_where=condition, postgresql_where=condition)
 
 
 def lease() -> tuple[Column[int], Column[int]]:

@@ -18,7 +18,7 @@ digest_states = Table(
     optional_string("asked_address"),
     optional_string("confirmed_address"),
     # When the next digest is due, and the settings from which that was worked out.
-    optional_number("due_at"),
+    optional_number("due_at", index=True),
     optional_string("timetable"),
     # The last period that was claimed: its local date as an ordinal, and the moment of the claim.
     optional_number("claimed_day"),
@@ -37,6 +37,6 @@ digest_letters = Table(
     optional_number("outbox_id"),
     # Why it never left, if that was our own decision.
     optional_string("unsent"),
-    number("created_at"),
+    number("created_at", index=True),
     sqlite_autoincrement=True,
 )

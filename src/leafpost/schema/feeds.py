@@ -1,4 +1,14 @@
-from sqlalchemy import Column, Float, ForeignKey, Index, LargeBinary, Table, Text, UniqueConstraint, text
+from sqlalchemy import (
+    Column,
+    Float,
+    ForeignKey,
+    LargeBinary,
+    Table,
+    Text,
+    UniqueConstraint,
+    and_,
+    text,
+)
 
 from leafpost.schema.columns import (
     counter,
@@ -9,6 +19,7 @@ from leafpost.schema.columns import (
     number,
     optional_number,
     optional_string,
+    partial_index,
     reference,
     sealed,
     string,
@@ -56,7 +67,9 @@ feeds = Table(
     optional_number("fresh_hint"),
     optional_number("checked_at"),
     optional_number("succeeded_at"),
-    counter("next_check_at", index=True),
+    counter("next_check_at"),
+    # Overdue, but pushed, paused or unfollowed: until then nobody looks at it.
+    optional_number("rests_until"),
     counter("held_until"),
     counter("error_count"),
     optional_string("error"),
@@ -72,7 +85,14 @@ feeds = Table(
 )
 
 FAILING = feeds.c.error_code.is_not(None)
-Index("feeds_failing", feeds.c.error_code, sqlite_where=FAILING, postgresql_where=FAILING)
+POLLED = ~feeds.c.is_local & feeds.c.rests_until.is_(None)
+RESTING = feeds.c.rests_until.is_not(None)
+partial_index("feeds_failing", FAILING, feeds.c.error_code)
+partial_index("feeds_polled", POLLED, feeds.c.next_check_at)
+partial_index("feeds_resting", RESTING, feeds.c.rests_until)
+partial_index("feeds_with_hubs", feeds.c.hub_url.is_not(None), feeds.c.id)
+partial_index("feeds_pushed", and_(feeds.c.is_pushed), feeds.c.id)
+partial_index("feeds_private", feeds.c.owner_id.is_not(None), feeds.c.owner_id)
 
 # The items of a feed's latest document, as packed pairs of fingerprint and article id.
 current_items = Table(
@@ -106,3 +126,4 @@ subscriptions = Table(
     UniqueConstraint("user_id", "feed_id"),
     sqlite_autoincrement=True,
 )
+partial_index("subscriptions_removed", subscriptions.c.removed_at.is_not(None), subscriptions.c.removed_at)

@@ -7,6 +7,7 @@ from leafpost.schema.columns import (
     number,
     optional_number,
     optional_string,
+    partial_index,
     reference,
     string,
 )
@@ -45,4 +46,7 @@ form_subscribers = Table(
     Index("form_subscribers_by_confirming_token", "confirming_token"),
     Index("form_subscribers_joined", "form", "joined_at"),
     sqlite_autoincrement=True,
+)
+partial_index(
+    "form_subscribers_unconfirmed", form_subscribers.c.joined_at.is_(None), form_subscribers.c.last_asked_at
 )

@@ -20,6 +20,7 @@ from leafpost.schema.columns import (
     number,
     optional_number,
     optional_string,
+    partial_index,
     reference,
     string,
     user_reference,
@@ -108,7 +109,7 @@ ARCHIVED = links.c.archived_at.is_not(None)
 
 def _list_index(name: str, condition: ColumnElement[bool], *leading: str, by: str = "sort_at") -> Index:
     columns = [links.c[column] for column in (*leading, by, "id")]
-    return Index(name, *columns, sqlite_where=condition, postgresql_where=condition)
+    return partial_index(name, condition, *columns)
 
 
 _list_index("links_all", VISIBLE, "user_id")

@@ -1,4 +1,4 @@
-from sqlalchemy import Table
+from sqlalchemy import Index, Table
 
 from leafpost.schema.columns import (
     flag,
@@ -7,6 +7,7 @@ from leafpost.schema.columns import (
     number,
     optional_number,
     optional_string,
+    partial_index,
     reference,
     string,
 )
@@ -34,6 +35,10 @@ summary_requests = Table(
     optional_string("error"),
     optional_string("error_code"),
     *lease(),
+    Index("summary_requests_by_lease", "lease_until"),
+)
+partial_index(
+    "summary_requests_waiting", summary_requests.c.error.is_(None), *summary_requests.c["asked_at", "id"]
 )
 
 # One row: how the latest request went. Processes lock it to take their turns at the model.

@@ -20,6 +20,7 @@ async def keep_house(features: Features, retention_days: int, clock: Clock) -> N
         features.presence.forget_gone,
         features.outbox.forget_old,
         features.digest_scheduling.forget_old,
+        features.digest_scheduling.review_all,
         features.gathering.forget_old,
         features.subscribers.forget_unconfirmed,
         *([retention] if retention_days else []),

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from typing import NamedTuple
 
 from leafpost.domain.errors import UnavailableError
 from leafpost.infra.tasks import log_failure
@@ -12,24 +13,26 @@ _GATHER_SECONDS = 0.1
 _AFTER_AN_OUTAGE_SECONDS = 5
 
 
-async def repeat(
-    what: str,
-    chore: Callable[[], Awaitable[None]],
-    seconds: float,
-    wake: asyncio.Event | None = None,
-    gather: float = _GATHER_SECONDS,
-) -> None:
-    wake = wake or asyncio.Event()
+class Chore(NamedTuple):
+    what: str
+    run: Callable[[], Awaitable[None]]
+    seconds: float
+    wake: asyncio.Event | None = None
+    gather: float = _GATHER_SECONDS
+
+
+async def repeat(chore: Chore) -> None:
+    wake = chore.wake or asyncio.Event()
     while True:
         wake.clear()
-        pause = seconds
+        pause = chore.seconds
         try:
-            await chore()
+            await chore.run()
         except Exception as error:
-            log_failure(what, error)
+            log_failure(chore.what, error)
             if isinstance(error, UnavailableError):
-                pause = min(seconds, _AFTER_AN_OUTAGE_SECONDS)
+                pause = min(chore.seconds, _AFTER_AN_OUTAGE_SECONDS)
         with suppress(TimeoutError):
             async with asyncio.timeout(pause):
                 await wake.wait()
-            await asyncio.sleep(gather)
+            await asyncio.sleep(chore.gather)

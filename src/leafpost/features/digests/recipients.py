@@ -5,12 +5,12 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import bindparam, select, union_all, update
 
 from leafpost.features.accounts.users import DigestFrequency
 from leafpost.features.modules.configs import Appearance, Digest, Language
 from leafpost.formats.timetable import Claim, Timetable
-from leafpost.infra.db import Connection, Row, bound, upsert
+from leafpost.infra.db import Connection, Row, among, bound, upsert
 from leafpost.schema.accounts import users
 from leafpost.schema.digests import digest_states
 from leafpost.schema.modules import modules
@@ -59,6 +59,14 @@ _ALL = select(
 ).outerjoin_from(users, digest_states)
 _ONE = _ALL.where(users.c.id == bindparam("user_id"))
 _CONCERNED = _ALL.where((users.c.digest_frequency != "never") | digest_states.c.due_at.is_not(None))
+_DUE_AT = digest_states.c.due_at
+_DUE = union_all(
+    *(
+        select(digest_states.c.user_id).where(condition)
+        for condition in (bindparam("now") >= _DUE_AT, bindparam("too_late") < _DUE_AT)
+    )
+)
+_THESE = _CONCERNED.where(among(users.c.id, "user_ids"))
 _ENSURE_STATE = upsert(lambda insert: insert(digest_states).values(bound("user_id")).on_conflict_do_nothing())
 
 
@@ -70,6 +78,14 @@ def recipient_of(connection: Connection, user_id: int) -> Recipient | None:
 def concerned_recipients(connection: Connection) -> list[Recipient]:
     """Those who want digests, or did until lately."""
     return [_recipient(row) for row in connection.all(_CONCERNED)]
+
+
+def pressing_recipients(
+    connection: Connection, user_ids: list[int], now: int, too_late: int
+) -> list[Recipient]:
+    """Those of the concerned who are among these users, or are due, or will be only after `too_late`."""
+    user_ids = [*user_ids, *connection.scalars(_DUE, now=now, too_late=too_late)]
+    return [_recipient(row) for row in connection.all(_THESE, user_ids=user_ids)] if user_ids else []
 
 
 def store_state(connection: Connection, user_id: int, **columns: str | int | None) -> None:

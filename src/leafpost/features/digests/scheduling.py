@@ -1,9 +1,16 @@
 """Giving each period its one turn. The transaction that queues a digest also moves `due_at` on."""
 
 from leafpost.domain.clock import DAY, Clock
+from leafpost.domain.events import JobProgress, ModuleChanged, StoredEvent, UserChanged
 from leafpost.features.digests import letters
 from leafpost.features.digests.choosing import Contents, choose
-from leafpost.features.digests.recipients import Recipient, concerned_recipients, recipient_of, store_state
+from leafpost.features.digests.recipients import (
+    Recipient,
+    concerned_recipients,
+    pressing_recipients,
+    recipient_of,
+    store_state,
+)
 from leafpost.formats.timetable import Timetable
 from leafpost.infra.db import Connection, Database, lock_users
 from leafpost.infra.json import to_json
@@ -12,6 +19,8 @@ from leafpost.infra.tasks import log_failure
 
 # A claim that lies further ahead was made under a wrong clock, and must not stop digests until then.
 _BELIEVABLE = 32 * DAY
+# An import, which is a job, may bring a profile.
+_MAY_CHANGE_A_PLAN = {UserChanged.subject, ModuleChanged.subject, JobProgress.subject}
 
 
 class Scheduling:
@@ -20,9 +29,25 @@ class Scheduling:
         self._outbox = outbox
         self.has_smtp = has_smtp
         self._clock = clock
+        self._changed_users: set[int] = set()
+
+    def hear(self, event: StoredEvent) -> None:
+        if self.has_smtp and event.subject in _MAY_CHANGE_A_PLAN:
+            self._changed_users.add(event.user_id)
 
     async def queue_due(self) -> None:
-        for recipient in await self._db.scan(concerned_recipients) if self.has_smtp else ():
+        """It also follows the changes that it has heard of, and a clock that was set far back."""
+        if self.has_smtp:
+            changed, self._changed_users, now = list(self._changed_users), set(), self._clock()
+            await self._see_to(await self._db.scan(pressing_recipients, changed, now, now + 2 * _BELIEVABLE))
+
+    async def review_all(self) -> None:
+        """For changes that no worker heard of, and confirmations that had to wait."""
+        if self.has_smtp:
+            await self._see_to(await self._db.scan(concerned_recipients))
+
+    async def _see_to(self, recipients: list[Recipient]) -> None:
+        for recipient in recipients:
             try:
                 if _is_due(recipient, self._clock()):
                     contents = await self._db.scan(self._choose, recipient.id)
@@ -33,7 +58,7 @@ class Scheduling:
                 log_failure("queueing a digest", error)
 
     async def review(self, user_id: int) -> None:
-        """Follow changed settings at once. `queue_due` would in the end."""
+        """Follow changed settings at once. `review_all` would in the end."""
         if self.has_smtp:
             await self._db.write(self._review, user_id)
 

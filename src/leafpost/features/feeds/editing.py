@@ -12,6 +12,7 @@ from leafpost.domain.protocols import Publisher
 from leafpost.features.feeds.announcing import announce_feeds
 from leafpost.features.feeds.listing import FullText
 from leafpost.features.feeds.moves import Moves
+from leafpost.features.feeds.resting import wake_feeds
 from leafpost.features.feeds.sources import clean_url, lock_feeds
 from leafpost.features.library.delivery import Delivery
 from leafpost.features.library.selection import check_category
@@ -88,9 +89,9 @@ class Editing:
 
         def change(connection: Connection) -> Run | None:
             if of_removed or columns.get("is_active"):
-                lock_feeds(
-                    connection, connection.scalars(select(subscriptions.c.feed_id).where(*these), ids=ids)
-                )
+                feed_ids = connection.scalars(select(subscriptions.c.feed_id).where(*these), ids=ids)
+                lock_feeds(connection, feed_ids)
+                wake_feeds(connection, feed_ids)
             lock_users(connection, (user_id,))
             before = connection.all(select(subscriptions).where(*these), ids=ids)
             if not before:

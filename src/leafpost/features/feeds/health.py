@@ -42,7 +42,9 @@ class Health:
         self._shortest_wait = shortest_wait
         self._clock = clock
         self._store = (
-            update(feeds).where(THIS_FEED, sources.leases.is_mine).values(**bound(*_COLUMNS), **RELEASED)
+            update(feeds)
+            .where(THIS_FEED, sources.leases.is_mine)
+            .values(rests_until=None, **bound(*_COLUMNS), **RELEASED)
         )
         self._reports: Batcher[int, Report] = Batcher(self._store_many, interval=0.1)
 

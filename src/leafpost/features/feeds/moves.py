@@ -8,6 +8,7 @@ from leafpost.domain.errors import InvalidError
 from leafpost.domain.protocols import Publisher
 from leafpost.features.feeds.announcing import announce_feeds
 from leafpost.features.feeds.health import Health
+from leafpost.features.feeds.resting import wake_feeds
 from leafpost.features.feeds.sources import BY_KEY, address_key, host_of, load_current_items, lock_feeds
 from leafpost.features.library.announcing import announce_articles
 from leafpost.features.library.delivery import Delivery
@@ -57,6 +58,7 @@ class Moves:
     def move(self, connection: Connection, subscription: Row, feed_id: int) -> Run | None:
         """Point one subscription at another feed. If its user has one there already, it takes that one in."""
         keep_feed_private(connection, subscription.feed_id, subscription.id)
+        wake_feeds(connection, (feed_id,))
         changes = {"feed_id": feed_id, "delivered_up_to": 0}
         other = connection.first(OF_USER_AND_FEED, user_id=subscription.user_id, feed_id=feed_id)
         if other:

@@ -9,7 +9,7 @@ from leafpost.schema.feeds import feeds
 # `next_check_at` keeps to the usual schedule, so that it holds again as soon as the pushing ends.
 CAN_WAIT = and_(feeds.c.is_pushed, feeds.c.error_count == 0, feeds.c.checked_at + DAY > bindparam("now"))
 
-_MARK = update(feeds).where(among(feeds.c.id, "ids")).values(bound("is_pushed"))
+_MARK = update(feeds).where(among(feeds.c.id, "ids")).values(rests_until=None, **bound("is_pushed"))
 
 
 def next_check_at(feed: Row) -> int:

@@ -7,13 +7,14 @@ from sqlalchemy import bindparam, insert, select, update
 from leafpost.domain.names import clean_name
 from leafpost.features.feeds.editing import Edit
 from leafpost.features.feeds.local import LOCAL_SCHEME, ensure_local_feed
+from leafpost.features.feeds.resting import wake_feeds
 from leafpost.features.feeds.sources import BY_KEY, Address, address_of, create_feed
 from leafpost.infra.db import Connection, bound, lock_users
 from leafpost.schema.feeds import feeds, subscriptions
 
 _OPTIONS = bound("name", "icon", "category_id", "is_active", "full_text", "selector", "removed_at")
 _OF_USER = (
-    select(feeds.c.url, subscriptions.c.id, subscriptions.c.removed_at)
+    select(feeds.c.url, *subscriptions.c["id", "feed_id", "removed_at"])
     .join_from(subscriptions, feeds)
     .where(subscriptions.c.user_id == bindparam("user_id"))
     .order_by(subscriptions.c.removed_at.is_(None))
@@ -49,12 +50,15 @@ def restore_subscription(
         if had[-1].removed_at is None or not is_subscribed:
             return had[-1].id, "had"
         connection.run(_REVIVE, subscription_id=had[-1].id, **values)
+        wake_feeds(connection, (had[-1].feed_id,))
         return had[-1].id, "revived"
     if is_local:
         feed = ensure_local_feed(connection, user_id, address.url, address.url.rpartition("/")[2], now)
     else:
         create_feed(connection, address, now)
         (feed,) = connection.all(BY_KEY, key=address.key)
+        if feed.rests_until:
+            wake_feeds(connection, (feed.id,))
     # The feed's title is everyone's, so only the feed may give it. Until then, the name stands in.
     if values["name"] == (feed.title or feed.host):
         values["name"] = None

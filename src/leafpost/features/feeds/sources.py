@@ -18,7 +18,7 @@ from leafpost.formats.urls import InvalidAddressError, feed_address, split_crede
 from leafpost.infra.db import Connection, Database, Row, among, bound, upsert
 from leafpost.infra.fetch import Credentials
 from leafpost.infra.leases import Leases
-from leafpost.schema.feeds import current_items, feeds, subscriptions
+from leafpost.schema.feeds import POLLED, current_items, feeds, subscriptions
 
 _PAIR = struct.Struct("<qq")
 
@@ -28,7 +28,8 @@ IS_FOLLOWED = exists().where(
 THIS_FEED = feeds.c.id == bindparam("feed_id")
 BY_KEY = select(feeds, IS_FOLLOWED.label("is_followed")).where(feeds.c.address_key == bindparam("key"))
 
-IS_DUE = (feeds.c.next_check_at <= bindparam("now")) & ~feeds.c.is_local & ~CAN_WAIT & IS_FOLLOWED
+IS_OVERDUE = (feeds.c.next_check_at <= bindparam("now")) & POLLED
+IS_DUE = IS_OVERDUE & ~CAN_WAIT & IS_FOLLOWED
 _DUE = (
     select(feeds.c.id, feeds.c.host, (feeds.c.lease_until >= bindparam("now")).label("is_leased"))
     .where(IS_DUE, ~among(feeds.c.host, "but_hosts"))
@@ -51,6 +52,7 @@ _CREATE = upsert(
 )
 _SEAL = update(feeds).where(THIS_FEED).values(bound("credentials"))
 _CURRENT = select(current_items.c.packed).where(current_items.c.feed_id == bindparam("feed_id"))
+_CURRENT_OF_MANY = select(current_items.c.packed).where(among(current_items.c.feed_id, "ids"))
 _STORE_CURRENT = upsert(
     lambda insert: (
         insert(current_items)
@@ -171,6 +173,11 @@ class Sources:
 def load_current_items(connection: Connection, feed_id: int) -> dict[int, int]:
     """Article ids by fingerprint."""
     return dict(_PAIR.iter_unpack(connection.scalar(_CURRENT, feed_id=feed_id) or b""))
+
+
+def current_article_ids(connection: Connection, feed_ids: Iterable[int]) -> set[int]:
+    packed = connection.scalars(_CURRENT_OF_MANY, ids=list(feed_ids))
+    return {article_id for items in packed for _, article_id in _PAIR.iter_unpack(items)}
 
 
 def store_current_items(connection: Connection, feed_id: int, items: Mapping[int, int]) -> None:

@@ -6,14 +6,16 @@ from sqlalchemy import ColumnElement, and_, delete, exists, func, select, update
 
 from leafpost.domain.clock import DAY, Clock
 from leafpost.features.feeds.editing import UNDO_WINDOW
-from leafpost.features.feeds.sources import load_current_items, lock_feeds
+from leafpost.features.feeds.sources import current_article_ids, lock_feeds
 from leafpost.features.library.articles import IS_UNLINKED, discard_unlinked
 from leafpost.features.library.purging import Purging
 from leafpost.infra.db import Connection, Database, Row, lock_users
+from leafpost.infra.rota import next_stretch
 from leafpost.schema.feeds import current_items, feeds, subscriptions
 from leafpost.schema.library import articles, links
 
 _CHUNK = 100
+_SIFTED_AT_ONCE = 1_000
 _HAS_SUBSCRIBER = exists().where(subscriptions.c.feed_id == feeds.c.id)
 
 
@@ -27,7 +29,7 @@ class Sweeping:
         """Once Undo is no longer offered."""
         has_hidden_links = exists().where(links.c.subscription_id == subscriptions.c.id, links.c.is_hidden)
         query = select(*subscriptions.c["id", "user_id", "feed_id", "removed_at"]).where(
-            subscriptions.c.feed_id.is_not(None),
+            (subscriptions.c.feed_id + 0).is_not(None),  # Adding zero keeps the planner off that index.
             subscriptions.c.removed_at <= self._clock() - UNDO_WINDOW,
             # What is left of the others is kept articles.
             (subscriptions.c.total == 0) | (subscriptions.c.delivered_up_to > 0) | has_hidden_links,
@@ -51,15 +53,17 @@ class Sweeping:
 
     async def unlinked_articles(self) -> None:
         """They become tombstones, unless the feed still lists them: a new subscriber will want those."""
-        query = (
-            select(articles.c.feed_id, articles.c.id)
-            .where(articles.c.feed_id.is_not(None), articles.c.body_id.is_not(None), IS_UNLINKED)
-            .order_by(articles.c.feed_id)
-        )
-        rows = await self._db.scan(lambda connection: connection.all(query))
-        for feed_id, of_feed in groupby(rows, lambda row: row.feed_id):
-            current = set((await self._db.read(load_current_items, feed_id)).values())
-            ids = [row.id for row in of_feed if row.id not in current]
+        stretch = await next_stretch(self._db, "sweeping articles", articles)
+        is_of_a_feed = articles.c.feed_id.is_not(None) & articles.c.body_id.is_not(None)
+        query = select(articles.c.feed_id, articles.c.id).where(stretch, is_of_a_feed.is_(True), IS_UNLINKED)
+        rows = sorted(await self._db.scan(lambda connection: connection.all(query)))
+        dropped: list[Row] = []
+        for start in range(0, len(rows), _SIFTED_AT_ONCE):
+            some = rows[start : start + _SIFTED_AT_ONCE]
+            current = await self._db.scan(current_article_ids, {row.feed_id for row in some})
+            dropped += (row for row in some if row.id not in current)
+        for feed_id, of_feed in groupby(dropped, lambda row: row.feed_id):
+            ids = [row.id for row in of_feed]
             for start in range(0, len(ids), _CHUNK):
                 await self._db.write_bulk(_bury, feed_id, ids[start : start + _CHUNK], self._clock())
 
@@ -80,7 +84,7 @@ def _bury(connection: Connection, feed_id: int, ids: list[int], now: int) -> Non
     lock_feeds(connection, (feed_id,))
     # A long document's first parts are not current until its last is stored.
     if connection.scalar(select(feeds.c.id).where(feeds.c.id == feed_id, feeds.c.lease_until < now)):
-        current = set(load_current_items(connection, feed_id).values())
+        current = current_article_ids(connection, (feed_id,))
         discard_unlinked(connection, [key for key in ids if key not in current], leave_tombstones=True)
 
 

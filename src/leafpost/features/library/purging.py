@@ -34,15 +34,12 @@ class Purging:
 
     async def read_before(self, cutoff: int) -> None:
         """Retention. The time of arrival counts, so that an old post found today is not swept at once."""
-        for user_id in await self._db.scan(lambda connection: connection.scalars(select(users.c.id))):
-            old = and_(
-                links.c.user_id == user_id,
-                READ,
-                ~IS_KEPT,
-                links.c.sort_at < cutoff,
-                links.c.created_at < cutoff,
-            )
-            await self._purge(user_id, old, self._delete_and_announce)
+        is_old = and_(READ, ~IS_KEPT, links.c.sort_at < cutoff, links.c.created_at < cutoff)
+        # Not EXISTS, which PostgreSQL may turn into one pass over everyone's links.
+        first = select(links.c.id).where(links.c.user_id == users.c.id, is_old).limit(1).scalar_subquery()
+        concerned = select(users.c.id).where(first.is_not(None))
+        for user_id in await self._db.scan(lambda connection: connection.scalars(concerned)):
+            await self._purge(user_id, and_(links.c.user_id == user_id, is_old), self._delete_and_announce)
 
     async def everything_of(self, user_id: int) -> None:
         await self._purge(user_id, links.c.user_id == user_id, delete_links)

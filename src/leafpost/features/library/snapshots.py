@@ -16,6 +16,7 @@ from leafpost.formats.bodies import unpack_body
 from leafpost.formats.feeds.model import Enclosure, Item
 from leafpost.formats.pages.prepare import Draft, prepare_snapshot
 from leafpost.infra.db import Connection, Database, Row, among, bound
+from leafpost.infra.rota import next_stretch
 from leafpost.schema.library import articles, bodies, links
 
 _SWEPT_AT_ONCE = 100
@@ -37,7 +38,8 @@ _SHOWN = (
     .where(OWN_LINKS)
 )
 _FOLLOWING_THEIR_FEED = _SHOWN.where(~_IS_SNAPSHOT)
-_UNUSED = select(articles.c.id).where(_IS_SNAPSHOT, IS_UNLINKED)
+# As one true-or-false value, the condition cannot lure the planner away from the stretch of ids.
+_UNUSED = select(articles.c.id).where(_IS_SNAPSHOT.is_(True), IS_UNLINKED)
 
 
 def store_snapshots(connection: Connection, prepared: Sequence[PreparedArticle]) -> list[int]:
@@ -84,7 +86,8 @@ def draft_of(row: Row) -> Draft:
 
 
 async def remove_unused_snapshots(db: Database) -> None:
-    await remove_snapshots_if_unused(db, await db.scan(lambda connection: connection.scalars(_UNUSED)))
+    query = _UNUSED.where(await next_stretch(db, "sweeping snapshots", articles))
+    await remove_snapshots_if_unused(db, await db.scan(lambda connection: connection.scalars(query)))
 
 
 async def remove_snapshots_if_unused(db: Database, ids: list[int]) -> None:

@@ -61,16 +61,20 @@ class HubRequests:
         self._tasks = Tasks("asking a hub")
         self._slots = asyncio.Semaphore(_HUBS_AT_ONCE)
         self._busy_hubs: set[str] = set()
-        self._plan_at = 0
+        self._changed_users: set[int] = set()
         self.has_news = asyncio.Event()
         publisher.subscribe(self._on_event)
 
+    async def plan_all(self) -> None:
+        """For what no event tells of, such as a feed that has begun to name a hub."""
+        await self._planning.bring_in_step()
+
     async def send_due(self) -> None:
         """Only starts them, one at a time for each hub, so that a dead hub delays no other."""
+        if user_ids := list(self._changed_users):
+            self._changed_users.clear()
+            await self._planning.bring_in_step(user_ids)
         now = self._clock()
-        if now >= self._plan_at:
-            self._plan_at = now + MINUTE
-            await self._planning.bring_in_step()
         due = await self._db.read(lambda connection: connection.scalars(_DUE_HUBS, now=now))
         for hub_url in set(due) - self._busy_hubs:
             self._busy_hubs.add(hub_url)
@@ -84,7 +88,7 @@ class HubRequests:
 
     def _on_event(self, event: StoredEvent) -> None:
         if event.subject == FeedsChanged.subject:
-            self._plan_at = 0
+            self._changed_users.add(event.user_id)
             self.has_news.set()
 
     async def _send_to(self, hub_url: str) -> None:

@@ -10,7 +10,7 @@ from leafpost.features.feeds.pushed import mark_pushed
 from leafpost.features.feeds.sources import IS_FOLLOWED, lock_feeds
 from leafpost.features.websub.records import HAS_HUB, IS_NAMED, THIS_SUBSCRIPTION, Secrets
 from leafpost.infra.db import Connection, Database, among, bound
-from leafpost.schema.feeds import feeds
+from leafpost.schema.feeds import feeds, subscriptions
 from leafpost.schema.websub import hub_subscriptions as hubs
 
 _CHUNK = 100
@@ -33,7 +33,11 @@ _CREATE = (
     .returning(hubs.c.id)
 )
 _SEAL = update(hubs).where(THIS_SUBSCRIPTION).values(bound("secrets"))
-_UNWANTED_OF, _MISSING_OF, _LAPSED_OF = (query.where(_THESE) for query in (_UNWANTED, _MISSING, _LAPSED))
+_EVERYONES = (_UNWANTED, _LAPSED, _MISSING)
+_UNWANTED_OF, _LAPSED_OF, _MISSING_OF = (query.where(_THESE) for query in _EVERYONES)
+_THEIRS = subscriptions.alias()
+_IS_THEIRS = feeds.c.id.in_(select(_THEIRS.c.feed_id).where(among(_THEIRS.c.user_id, "user_ids")))
+_OF_USERS = tuple(query.where(_IS_THEIRS) for query in _EVERYONES)
 
 
 class Planning:
@@ -46,14 +50,16 @@ class Planning:
         self._base_url = base_url
         self._clock = clock
 
-    async def bring_in_step(self) -> None:
-        feed_ids = await self._db.scan(self._out_of_step)
+    async def bring_in_step(self, user_ids: list[int] | None = None) -> None:
+        """The feeds that these users have or lately had, or else all."""
+        feed_ids = await self._db.scan(self._out_of_step, user_ids)
         for start in range(0, len(feed_ids), _CHUNK):
             await self._db.write_bulk(self._settle, feed_ids[start : start + _CHUNK])
 
-    def _out_of_step(self, connection: Connection) -> list[int]:
-        queries = [_UNWANTED, _LAPSED, *([_MISSING] if self._base_url else [])]
-        values = {"ours": self._base_url, "now": self._clock()}
+    def _out_of_step(self, connection: Connection, user_ids: list[int] | None) -> list[int]:
+        unwanted, lapsed, missing = _EVERYONES if user_ids is None else _OF_USERS
+        queries = [unwanted, lapsed, *([missing] if self._base_url else [])]
+        values = {"ours": self._base_url, "now": self._clock(), "user_ids": user_ids}
         return sorted({feed_id for query in queries for feed_id in connection.scalars(query, **values)})
 
     def _settle(self, connection: Connection, feed_ids: list[int]) -> None:

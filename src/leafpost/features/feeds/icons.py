@@ -24,6 +24,7 @@ from leafpost.infra.media import File, load_file, store_file
 from leafpost.infra.pool import Pool
 from leafpost.infra.tasks import in_lanes
 from leafpost.schema.feeds import feeds, subscriptions
+from leafpost.schema.infra import media
 
 _LOOK_AGAIN_AFTER = 30 * DAY
 _AT_ONCE, _CONCURRENCY = 100, 8
@@ -50,6 +51,12 @@ _HASH_OF = (
     .join_from(subscriptions, feeds)
     .where(subscriptions.c.id == bindparam("subscription_id"), IS_OWN)
 )
+_OF_USER = (
+    select(subscriptions.c.id, media.c.content_type, media.c.data)
+    .select_from(subscriptions.join(feeds).join(media))
+    .where(IS_OWN)
+    .order_by(subscriptions.c.id)
+)
 
 
 class Icons:
@@ -66,6 +73,11 @@ class Icons:
             lambda connection: connection.scalar(_HASH_OF, user_id=user_id, subscription_id=subscription_id)
         )
         return await self.by_hash(digest)
+
+    async def of_user(self, user_id: int) -> dict[int, File]:
+        """By subscription id."""
+        rows = await self._db.scan(lambda connection: connection.all(_OF_USER, user_id=user_id))
+        return {row.id: File(row.content_type, row.data) for row in rows}
 
     async def by_hash(self, digest: str) -> File:
         async def load() -> File | None:

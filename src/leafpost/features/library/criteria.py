@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 from sqlalchemy import ColumnElement, bindparam, false, or_, select, true
 
-from leafpost.features.library.selection import IS_UNFOLLOWED
+from leafpost.features.library.selection import BY_SAVING, IS_SAVED, IS_UNFOLLOWED
 from leafpost.schema.library import ARCHIVED, SAVED, VISIBLE, link_labels, links
 
 State = Literal[
@@ -47,11 +47,15 @@ _STATES: dict[State, ColumnElement[bool]] = {
     "archived": ARCHIVED,
     "unfollowed": IS_UNFOLLOWED,
 }
+# The same, spelled so that their own indexes serve them.
+_WITHIN = _STATES | {"saved": IS_SAVED, "queued": SAVED & BY_SAVING, "archived": ARCHIVED & BY_SAVING}
 
 
 def conditions_of(criteria: Criteria) -> list[ColumnElement[bool]]:
-    conditions = [links.c.user_id == bindparam("user_id"), VISIBLE]
-    conditions += map(_holds, criteria.within)
+    # Adding zero keeps the planner from walking all the user's links instead.
+    user_id = links.c.user_id + 0 if any(map(_is_a_way_in, criteria.within)) else links.c.user_id
+    conditions = [user_id == bindparam("user_id"), VISIBLE]
+    conditions += (_holds(group) if isinstance(group, Place) else _WITHIN[group] for group in criteria.within)
     conditions += (_holds(group).is_not(True) for group in criteria.without)
     if criteria.within_any:
         conditions.append(or_(*map(_holds, criteria.within_any)))
@@ -66,6 +70,11 @@ def conditions_of(criteria: Criteria) -> list[ColumnElement[bool]]:
         if bound is not None:
             conditions.append(holds(column, storable(bound)))
     return conditions
+
+
+def _is_a_way_in(group: State | Place) -> bool:
+    """Whether its links are found without the user's id."""
+    return group.kind != "category" if isinstance(group, Place) else group in ("saved", "unfollowed")
 
 
 def _holds(group: State | Place) -> ColumnElement[bool]:

@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import BigInteger, ColumnElement, Select, and_, bindparam, cast, func, or_, select
+from sqlalchemy import BigInteger, ColumnElement, Select, and_, bindparam, cast, func, or_, select, union_all
 
 from leafpost.features.library.values import (
     CategoryNotFoundError,
@@ -62,6 +62,19 @@ _HAS_LABEL = links.c.id.in_(
 )
 IS_UNFOLLOWED = links.c.subscription_id.in_(
     select(subscriptions.c.id).where(subscriptions.c.user_id == bindparam("user_id"), ~_IS_LIVE)
+)
+# Always true of a saved link. With no bound and no order, SQLite prefers the index of all the user's links.
+BY_SAVING = links.c.saved_at > -(2**62)
+# Archived or not. It is the way in, so beside it the user must be named only as `user_id + 0`.
+IS_SAVED = links.c.id.in_(
+    union_all(
+        *(
+            select(links.c.id)
+            .where(links.c.user_id == bindparam("user_id"), state, BY_SAVING)
+            .correlate(None)
+            for state in (SAVED, ARCHIVED)
+        )
+    )
 )
 NEWEST_ID = select(func.coalesce(func.max(links.c.id), 0)).where(links.c.user_id == bindparam("user_id"))
 
@@ -203,7 +216,8 @@ def of_subscriptions(place: Place) -> ColumnElement[bool]:
 @cache
 def total_of(shape: Shape) -> Select[*tuple[Any, ...]]:
     if not shape.is_counted:
-        return select(func.count()).where(of_listed_links(shape))
+        count = select(func.count()).where(of_listed_links(shape))
+        return count if shape.filter in COUNTED else count.where(BY_SAVING)
     total: ColumnElement[int] = cast(func.coalesce(func.sum(COUNTED[shape.filter]), 0), BigInteger)
     if shape.has_max_id:
         later = _of_arrivals(shape._replace(has_max_id=False), after="max_id")

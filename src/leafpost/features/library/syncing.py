@@ -5,20 +5,21 @@ from contextlib import suppress
 from typing import Literal
 
 from msgspec import Struct, structs
-from sqlalchemy import ColumnElement, bindparam, func, select, union_all
+from sqlalchemy import ColumnElement, bindparam, func, select
 
 from leafpost.domain.errors import NotFoundError
 from leafpost.features.library.criteria import Criteria, Place, State, conditions_of, storable
 from leafpost.features.library.loading import OWN_LINKS
 from leafpost.features.library.mark_all import MarkAll
 from leafpost.features.library.pages import links_by_url
+from leafpost.features.library.selection import IS_SAVED
 from leafpost.features.library.spellings import spellings_of
 from leafpost.features.library.values import Selection
 from leafpost.formats.articles import key_of
 from leafpost.formats.urls import normalize_url
 from leafpost.infra.db import Connection, Database, DrivenJoin
 from leafpost.schema.feeds import subscriptions
-from leafpost.schema.library import ARCHIVED, SAVED, articles, labels, link_labels, links
+from leafpost.schema.library import articles, labels, link_labels, links
 
 SortKey = Literal["arrival", "published", "saved", "updated", "archived"]
 
@@ -63,12 +64,11 @@ _BY_LABEL = (
     .group_by(link_labels.c.label_id)
 )
 _SAVED_AMONG = select(links.c.id).where(OWN_LINKS, links.c.saved_at.is_not(None))
-_ADDRESSES = (
+_SAVED_ADDRESSES = (
     select(links.c.id, articles.c.url)
     .join_from(links, articles, articles.c.id == links.c.shown_id)
-    .where(links.c.user_id == bindparam("user_id"))
+    .where(IS_SAVED)
 )
-_SAVED_ADDRESSES = union_all(_ADDRESSES.where(SAVED), _ADDRESSES.where(ARCHIVED))
 
 
 class Syncing:
@@ -108,6 +108,13 @@ class Syncing:
             selection = structs.replace(selection, arrived_until=until and storable(until))
             with suppress(NotFoundError):
                 await self._mark_all.mark_read(user_id, selection)
+
+    async def is_saved(self, user_id: int, link_id: int) -> bool:
+        return bool(
+            await self._db.read(
+                lambda connection: connection.all(_SAVED_AMONG, user_id=user_id, ids=[link_id])
+            )
+        )
 
     async def saved_at_addresses(self, user_id: int, urls: list[str]) -> dict[str, int]:
         """The id for each of the addresses that is saved, under any spelling."""

@@ -12,7 +12,7 @@ from leafpost.domain.clock import Clock
 from leafpost.domain.errors import ConflictError
 from leafpost.domain.protocols import Publisher
 from leafpost.features.library.loading import OWN_LINKS, load_articles
-from leafpost.features.library.selection import NEWEST_ID
+from leafpost.features.library.selection import IS_SAVED, NEWEST_ID
 from leafpost.features.rules.acting import act, sift
 from leafpost.features.rules.storing import THIS, check_scope, conditions_of, rule_row
 from leafpost.features.rules.values import RuleFilter, RuleScope
@@ -45,6 +45,8 @@ _IN_SCOPE: dict[ScopeKind, ColumnElement[bool]] = {
     "feed": and_(VISIBLE, links.c.subscription_id == bindparam("scope_id")),
     "saved": and_(_OWN, VISIBLE, links.c.saved_at.is_not(None)),
 }
+# For reading a scope in one go, and not a chunk of ids at a time.
+_WHOLE_SCOPE = _IN_SCOPE | {"saved": IS_SAVED}
 _REVISION = select(rules.c.revision).where(THIS)
 _STILL_THERE = select(links.c.id).where(OWN_LINKS)
 _RUNNING = select(func.count()).where(
@@ -167,7 +169,7 @@ def _newest(connection: Connection, user_id: int, scope: RuleScope) -> list[int]
 def _size_up(connection: Connection, user_id: int, rule_id: int) -> tuple[_Order, int]:
     rule = rule_row(connection, user_id, rule_id)
     check_scope(connection, user_id, RuleScope(rule.scope, rule.scope_id))
-    count = select(func.count()).where(_IN_SCOPE[rule.scope])
+    count = select(func.count()).where(_WHOLE_SCOPE[rule.scope])
     order = _Order(rule_id, rule.revision, connection.scalar(NEWEST_ID, user_id=user_id))
     return order, connection.scalar(count, user_id=user_id, scope_id=rule.scope_id)
 
@@ -180,7 +182,7 @@ def _next(connection: Connection, rule: Row, after: int, up_to: int) -> list[int
 @cache
 def _newest_in(kind: ScopeKind) -> Select[*tuple[Any, ...]]:
     newest_first = (links.c.sort_at.desc(), links.c.id.desc())
-    return select(links.c.id).where(_IN_SCOPE[kind]).order_by(*newest_first).limit(_PREVIEWED)
+    return select(links.c.id).where(_WHOLE_SCOPE[kind]).order_by(*newest_first).limit(_PREVIEWED)
 
 
 @cache

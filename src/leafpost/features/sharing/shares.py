@@ -1,6 +1,6 @@
 """The owner's side: publishing a label, renewing its address, and taking it down."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import suppress
 from uuid import uuid4
 
@@ -18,7 +18,7 @@ from leafpost.features.library.privacy import privacy_of
 from leafpost.features.library.selection import check_label
 from leafpost.features.library.values import LabelNotFoundError
 from leafpost.infra.crypto import SealedValueError
-from leafpost.infra.db import Connection, Database, Row, bound, lock_users, upsert
+from leafpost.infra.db import Connection, Database, Row, among, bound, lock_users, upsert
 from leafpost.schema.library import labels, link_labels
 from leafpost.schema.sharing import shares
 
@@ -33,7 +33,7 @@ _LABELS = (
 )
 _ONE = _LABELS.where(labels.c.id == bindparam("label_id"))
 SHARED_LABELS = _LABELS.where(shares.c.label_id.is_not(None)).order_by(labels.c.position, labels.c.id)
-_LINKS = select(link_labels.c.link_id).where(link_labels.c.label_id == bindparam("label_id"))
+_LINKS = select(*link_labels.c["label_id", "link_id"]).where(among(link_labels.c.label_id, "label_ids"))
 _CREATE = upsert(
     lambda insert: (
         insert(shares)
@@ -106,9 +106,9 @@ class Shares:
 
     async def of_user(self, user_id: int, origin: str) -> list[Share]:
         return await self._db.scan(
-            lambda connection: [
-                self._share(connection, row, origin) for row in connection.all(SHARED_LABELS, user_id=user_id)
-            ]
+            lambda connection: self._shares(
+                connection, connection.all(SHARED_LABELS, user_id=user_id), origin
+            )
         )
 
     async def get(self, user_id: int, label_id: int, origin: str) -> Share:
@@ -118,7 +118,7 @@ class Shares:
             row = connection.first(_ONE, user_id=user_id, label_id=label_id)
             if row is None:
                 raise LabelNotFoundError
-            return self._share(connection, row, origin)
+            return self._shares(connection, [row], origin)[0]
 
         return await self._db.scan(load)
 
@@ -163,14 +163,18 @@ class Shares:
         sealed = self._packer.pack(connection, shares.c.sealed_token, label_id, token.encode())
         return connection.run(_SET_TOKEN, of_label=label_id, token_hash=hashed(token), sealed_token=sealed)
 
-    def _share(self, connection: Connection, row: Row, origin: str) -> Share:
-        ids = connection.scalars(_LINKS, label_id=row.id)
-        reasons: Counter[str] = Counter()
-        for start in range(0, len(ids), _COUNTED_AT_ONCE):
-            reasons.update(
-                filter(None, privacy_of(connection, ids[start : start + _COUNTED_AT_ONCE]).values())
-            )
-        without_text = reasons.pop("own_copy", 0)
+    def _shares(self, connection: Connection, rows: list[Row], origin: str) -> list[Share]:
+        labelled = connection.all(_LINKS, label_ids=[row.id for row in rows])
+        reasons: defaultdict[int, Counter[str]] = defaultdict(Counter)
+        for start in range(0, len(labelled), _COUNTED_AT_ONCE):
+            some = labelled[start : start + _COUNTED_AT_ONCE]
+            privacy = privacy_of(connection, [link_id for _, link_id in some])
+            for label_id, link_id in some:
+                reasons[label_id][privacy.get(link_id) or "public"] += 1
+        return [self._share(row, reasons[row.id], origin) for row in rows]
+
+    def _share(self, row: Row, reasons: Counter[str], origin: str) -> Share:
+        public, without_text = reasons.pop("public", 0), reasons.pop("own_copy", 0)
         addresses = None
         if row.sealed_token:
             # If the keyset was lost, the owner must still be able to renew or revoke.
@@ -184,7 +188,7 @@ class Shares:
             row.share_status,
             bool(row.shows_highlights),
             bool(row.shows_notes),
-            len(ids) - reasons.total(),
+            public + without_text,
             without_text,
             Withheld(**reasons),
             addresses.page if addresses else None,

@@ -30,6 +30,8 @@ from leafpost.web.request import Request
 
 # Proxies drop a silent connection.
 _HEARTBEAT_SECONDS = 20
+# A quiet stream asks the database only this often, to learn that its session has ended.
+_QUIET_HEARTBEATS = 15
 _BETWEEN_BATCHES_SECONDS = 0.2
 # A long job tells of each chunk, and a client loads its lists again each time that it hears.
 _DURING_A_JOB_SECONDS = 1.5
@@ -83,9 +85,11 @@ class LiveEvents:
                     is_job = bulk_in_a_row >= _BATCHES_BEFORE_SLOWING
                     await asyncio.sleep(_DURING_A_JOB_SECONDS if is_job else _BETWEEN_BATCHES_SECONDS)
                 elif not self._is_closed:
-                    with suppress(TimeoutError):
-                        await asyncio.wait_for(wake.wait(), _HEARTBEAT_SECONDS)
-                    if not wake.is_set():
+                    for _ in range(_QUIET_HEARTBEATS):
+                        with suppress(TimeoutError):
+                            await asyncio.wait_for(wake.wait(), _HEARTBEAT_SECONDS)
+                        if wake.is_set():
+                            break
                         yield ":\n\n"
         except UnavailableError:
             return  # The client connects again, and catches up.

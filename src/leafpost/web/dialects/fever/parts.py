@@ -43,20 +43,20 @@ class Parts:
 
     async def asked_for(self, also: str | None) -> Part:
         parts: dict[str, Callable[[], Awaitable[Part]]] = {
-            "groups": lambda: self._feeds("groups"),
-            "feeds": lambda: self._feeds("feeds"),
             "favicons": self._favicons,
             "items": self._items,
             "unread_item_ids": lambda: self._ids("unread_item_ids", "unread"),
             "saved_item_ids": lambda: self._ids("saved_item_ids", "favorites"),
         }
         answer: Part = {"links": []} if "links" in self._given else {}
+        if "groups" in self._given or "feeds" in self._given:
+            answer |= await self._feeds()
         for flag, part in parts.items():
             if flag in self._given or flag == also:
                 answer |= await part()
         return answer
 
-    async def _feeds(self, wanted: str) -> Part:
+    async def _feeds(self) -> Part:
         groups = {
             category.id: category.name for category in await self._features.categories.of_user(self._user_id)
         }
@@ -76,27 +76,22 @@ class Parts:
             feeds.append(_feed(unfollowed.FEED_ID, unfollowed.TITLE, f"{origin}/saved", origin, False, 0))
         if UNFILED_ID in members:
             groups[UNFILED_ID] = _UNFILED
+        lists = {"groups": [{"id": key, "title": title} for key, title in groups.items()], "feeds": feeds}
         return {
-            wanted: feeds
-            if wanted == "feeds"
-            else [{"id": key, "title": title} for key, title in groups.items()],
+            **{flag: listed for flag, listed in lists.items() if flag in self._given},
             "feeds_groups": [
                 {"group_id": key, "feed_ids": ",".join(map(str, ids))} for key, ids in members.items()
             ],
         }
 
     async def _favicons(self) -> Part:
-        icons = []
-        for feed in await self._features.subscriptions.of_user(self._user_id):
-            if feed.favicon_hash:
-                file = await self._features.icons.by_hash(feed.favicon_hash)
-                icons.append(
-                    {
-                        "id": feed.id,
-                        "data": f"{file.content_type};base64,{base64.b64encode(file.data).decode()}",
-                    }
-                )
-        return {"favicons": icons}
+        files = await self._features.icons.of_user(self._user_id)
+        return {
+            "favicons": [
+                {"id": key, "data": f"{file.content_type};base64,{base64.b64encode(file.data).decode()}"}
+                for key, file in files.items()
+            ]
+        }
 
     async def _items(self) -> Part:
         given, features = self._given, self._features

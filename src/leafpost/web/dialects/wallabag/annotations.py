@@ -38,7 +38,7 @@ def annotation_routes(features: Features, entries: Entries) -> Routes:
 
     @post(_PATH, **HIDDEN)
     async def add_annotation(request: Request, subject_id: PathId) -> Shape:
-        await entries.saved(request.visit, subject_id)
+        await entries.check_saved(request.visit, subject_id)
         given = await arguments_of(request.visit)
         ranges = converted(
             given.values.get("ranges") or [], Annotated[list[Range], Meta(max_length=100)], "ranges"

@@ -26,7 +26,7 @@ _OTHER_FORMATS = ("", ".csv", ".html", ".mobi", ".pdf", ".txt", ".xml")
 
 def entry_routes(features: Features, entries: Entries) -> Routes:
     async def changed(request: Request, entry_id: int, change: Change) -> Shape:
-        await entries.saved(request.visit, entry_id)
+        await entries.check_saved(request.visit, entry_id)
         if change != Change():
             await features.changes.apply(request.user_id, [entry_id], change)
         return await entries.one(request.visit, entry_id)
@@ -53,7 +53,7 @@ def entry_routes(features: Features, entries: Entries) -> Routes:
 
     @patch(f"{ENTRY}/reload", **HIDDEN)
     async def reload_entry(request: Request, entry_id: PathId) -> Shape:
-        await entries.saved(request.visit, entry_id)
+        await entries.check_saved(request.visit, entry_id)
         await features.saving.fetch_again(request.user_id, entry_id)
         return await fetched(request, entry_id)
 
@@ -77,13 +77,13 @@ def entry_routes(features: Features, entries: Entries) -> Routes:
 
     @get(f"{ENTRY}/export.epub", **HIDDEN)
     async def export_entry(request: Request, entry_id: PathId) -> Stream:
-        await entries.saved(request.visit, entry_id)
+        await entries.check_saved(request.visit, entry_id)
         return attachment(await features.exports.epub(request.user_id, article_id=entry_id))
 
     @get([f"{ENTRY}/export{suffix}" for suffix in _OTHER_FORMATS], **HIDDEN)
     async def refuse_format(request: Request, entry_id: PathId) -> Shape:
         """Not a 404, which apps take to mean that the entry is gone."""
-        await entries.saved(request.visit, entry_id)
+        await entries.check_saved(request.visit, entry_id)
         raise MalformedError("Leafpost exports an entry as EPUB only.")
 
     @get(f"{API}/tags", **HIDDEN)

@@ -24,14 +24,15 @@ class Entries:
         self._features = features
         self._pictures = pictures
 
-    async def saved(self, visit: Visit, entry_id: int) -> FullArticle:
+    async def check_saved(self, visit: Visit, entry_id: int) -> None:
+        if not await self._features.syncing.is_saved(visit.signed_in().user.id, entry_id):
+            raise ArticleNotFoundError
+
+    async def one(self, visit: Visit, entry_id: int) -> Shape:
         article = await self._features.lists.article(visit.signed_in().user.id, entry_id)
         if not article.is_saved:
             raise ArticleNotFoundError
-        return article
-
-    async def one(self, visit: Visit, entry_id: int) -> Shape:
-        return (await self.shaped(visit, [await self.saved(visit, entry_id)]))[0]
+        return (await self.shaped(visit, [article]))[0]
 
     async def shaped(
         self, visit: Visit, articles: list[FullArticle], has_content: bool = True

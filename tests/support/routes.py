@@ -62,10 +62,14 @@ ROUTES = sorted(
 )
 
 
+def pictured(site):
+    picture = f'<enclosure url="{site.url("/picture.png")}" type="image/png" length="70"/>'
+    return item("Pictured", extra=picture)
+
+
 def publish_everything(site):
     site["/favicon.ico"] = site["/picture.png"] = Reply(PNG, headers={"Content-Type": "image/png"})
-    picture = f'<enclosure url="{site.url("/picture.png")}" type="image/png" length="70"/>'
-    site.publish(item("Pictured", extra=picture))
+    site.publish(pictured(site))
     site["/paper.pdf"] = pdf("A paper")
     site.publish("Other", path="/other")
     site.publish("Left", path="/left")

@@ -10,6 +10,7 @@ from tests.support.client import eventually, problem
 from tests.support.events import listening
 from tests.support.imports import imported
 from tests.support.moving import exported, zipped
+from tests.support.replies import redirect
 from tests.support.shelves import marked
 from tests.support.site import Reply, item, page
 
@@ -221,6 +222,21 @@ def test_a_rule_outlives_what_it_names_and_never_widens(start_server, site):
         assert [rule["missing"] for rule in each.data("/api/rules")] == [["scope"], ["scope"], ["label"]]
         assert [(a["is_read"], a["is_favorite"], a["labels"]) for a in each.articles()] == [(True, False, [])]
     assert problem(client.post(f"/api/rules/{in_folder['id']}/apply")) == (404, "CATEGORY_NOT_FOUND")
+
+
+def test_what_names_a_feed_follows_it_into_the_one_that_redirects_to_it(client, site):
+    old, new = follow(client, site, "A"), follow(client, site, "A", path="/new")
+    add(client, kind="feed", of=new["id"])
+    client.data("/api/searches", "POST", {"q": "about", "feed_id": new["id"]})
+    client.data(f"/api/notifications/feeds/{new['id']}", "PUT")
+    site["/feed"] = redirect(301, "/new")
+
+    client.refresh(old)
+
+    assert [feed["id"] for feed in client.data("/api/feeds")] == [old["id"]]
+    assert [(rule["scope"]["id"], rule["missing"]) for rule in client.data("/api/rules")] == [(old["id"], [])]
+    assert [search["feed_id"] for search in client.data("/api/searches")] == [old["id"]]
+    assert client.data("/api/notifications/feeds") == [old["id"]]
 
 
 def test_rules_and_searches_follow_a_merged_label(client, site):

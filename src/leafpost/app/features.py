@@ -62,7 +62,7 @@ from leafpost.features.newsletters.intake import MailIntake
 from leafpost.features.newsletters.mailboxes import Mailboxes
 from leafpost.features.newsletters.polling import MailboxPolling
 from leafpost.features.newsletters.senders import Senders
-from leafpost.features.notifications.chosen_feeds import ChosenFeeds
+from leafpost.features.notifications.chosen_feeds import ChosenFeeds, keep_notifying
 from leafpost.features.notifications.destinations import Destinations
 from leafpost.features.notifications.gathering import NOTICE_CHANNEL, Gathering
 from leafpost.features.notifications.notices import Notices
@@ -71,7 +71,7 @@ from leafpost.features.notifications.sending import Sending
 from leafpost.features.projection.projector import Projector
 from leafpost.features.projection.store import ViewStore
 from leafpost.features.projection.views import Views
-from leafpost.features.rules.following import follow_label_merge
+from leafpost.features.rules.following import follow_merge
 from leafpost.features.rules.rules import Rules
 from leafpost.features.rules.searches import SavedSearches
 from leafpost.features.rules.steps import RuleSteps
@@ -134,7 +134,7 @@ async def wire_features(
 
     sources = Sources(db, packer, clock)
     health = Health(db, sources, bus, settings.poll_min_interval, clock)
-    moves = Moves(db, delivery, settling, health, bus)
+    moves = Moves(db, delivery, settling, health, [partial(follow_merge, bus, "feed"), keep_notifying], bus)
     ingest = Ingest(db, pool, sources, health, delivery, clock)
     checker = Checker(fetcher, sources, ingest, health, moves, meter, clock)
     hub_pushes = Pushes(db, sources, ingest, checker, health)
@@ -215,7 +215,7 @@ async def wire_features(
         syncing=Syncing(db, mark_all),
         counters=Counters(db),
         positions=Positions(db),
-        labels=Labels(db, partial(follow_label_merge, bus), bus, clock),
+        labels=Labels(db, partial(follow_merge, bus, "label"), bus, clock),
         mark_all=mark_all,
         settling=settling,
         purging=purging,

@@ -12,7 +12,7 @@ from leafpost.features.feeds.resting import wake_feeds
 from leafpost.features.feeds.sources import BY_KEY, address_key, host_of, load_current_items, lock_feeds
 from leafpost.features.library.announcing import announce_articles
 from leafpost.features.library.delivery import Delivery
-from leafpost.features.library.merging import absorb, already_had
+from leafpost.features.library.merging import MergeStep, absorb, already_had
 from leafpost.features.library.privacy import keep_feed_private
 from leafpost.features.library.settling import Settling
 from leafpost.formats.urls import feed_address, origin_of, split_credentials
@@ -32,12 +32,19 @@ class Moves:
     """`catch_up` and `move` need the feed that is joined locked, and then the user."""
 
     def __init__(
-        self, db: Database, delivery: Delivery, settling: Settling, health: Health, publisher: Publisher
+        self,
+        db: Database,
+        delivery: Delivery,
+        settling: Settling,
+        health: Health,
+        on_merge: Sequence[MergeStep],
+        publisher: Publisher,
     ) -> None:
         self._db = db
         self._delivery = delivery
         self._settling = settling
         self._health = health
+        self._on_merge = on_merge
         self._publisher = publisher
 
     def catch_up(
@@ -64,6 +71,8 @@ class Moves:
         if other:
             absorbed = absorb(connection, subscription.user_id, other.id, subscription.id)
             announce_articles(connection, self._publisher, subscription.user_id, absorbed)
+            for step in self._on_merge:
+                step(connection, subscription.user_id, other.id, subscription.id)
             connection.run(delete(subscriptions).where(subscriptions.c.id == other.id))
             if other.is_active and other.removed_at is None:
                 changes["is_active"] = True

@@ -19,6 +19,7 @@ from leafpost.features.library.labelling import (
     put_on,
     take_off,
 )
+from leafpost.features.library.merging import MergeStep
 from leafpost.features.library.selection import check_label
 from leafpost.features.library.values import LabelNotFoundError
 from leafpost.infra.db import Connection, Database, DuplicateError, bound, lock_users
@@ -27,8 +28,6 @@ from leafpost.schema.sharing import shares
 
 ShareStatus = Literal["private", "published", "paused"]
 T = TypeVar("T")
-MergeStep = Callable[[Connection, int, int, int], None]
-"""Joins the transaction that ends a merge. It gets the user, the label that goes and the one that stays."""
 
 DESCRIPTION_CHARACTERS = 1_000
 _CHUNK = 500

@@ -1,6 +1,6 @@
 """When a subscription's feed changes, it keeps its articles and gets none of them twice."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from sqlalchemy import bindparam, select, update
 
@@ -23,6 +23,9 @@ _OF_SUBSCRIPTION = (
     .where(links.c.subscription_id == bindparam("of"))
 )
 _MOVE = update(links).where(links.c.subscription_id == bindparam("of")).values(bound("subscription_id"))
+
+MergeStep = Callable[[Connection, int, int, int], None]
+"""Joins a merge of labels or subscriptions. It gets the user, the id that goes and the id that stays."""
 
 
 def already_had(

@@ -38,3 +38,9 @@ def set_notifying(connection: Connection, user_id: int, subscription_id: int, no
     if connection.scalar(_ONE, user_id=user_id, subscription_id=subscription_id) is None:
         raise FeedNotFoundError
     connection.run(_CHOOSE if notifies else _DROP, subscription_id=subscription_id)
+
+
+def keep_notifying(connection: Connection, user_id: int, merged_id: int, into_id: int) -> None:
+    """When a subscription is merged into another."""
+    if connection.run(_DROP, subscription_id=merged_id):
+        connection.run(_CHOOSE, subscription_id=into_id)

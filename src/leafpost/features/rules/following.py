@@ -1,4 +1,6 @@
-"""When one label is merged into another, the rules and searches that name it go along."""
+"""When one label or subscription is merged into another, the rules and searches that name it go along."""
+
+from typing import Literal
 
 from sqlalchemy import bindparam, update
 
@@ -8,27 +10,46 @@ from leafpost.features.rules.storing import OWN, new_revision
 from leafpost.infra.db import Connection, bound
 from leafpost.schema.rules import rules, saved_searches
 
-_RULES = (
+_RULES_OF_LABEL = (
     update(rules)
     .where(OWN, rules.c.label_id == bindparam("merged_id"))
-    .values(bound("label_id", "revision"))
+    .values(label_id=bindparam("into_id"), **bound("revision"))
     .returning(rules.c.id)
 )
-_SEARCHES = (
+_SEARCHES_OF_LABEL = (
     update(saved_searches)
     .where(saved_searches.c.label_id == bindparam("merged_id"))
-    .values(bound("label_id"))
+    .values(label_id=bindparam("into_id"))
     .returning(saved_searches.c.id)
 )
+_RULES_OF_FEED = (
+    update(rules)
+    .where(OWN, rules.c.scope == "feed", rules.c.scope_id == bindparam("merged_id"))
+    .values(scope_id=bindparam("into_id"), **bound("revision"))
+    .returning(rules.c.id)
+)
+_SEARCHES_OF_FEED = (
+    update(saved_searches)
+    .where(saved_searches.c.subscription_id == bindparam("merged_id"))
+    .values(subscription_id=bindparam("into_id"))
+    .returning(saved_searches.c.id)
+)
+_CHANGES = {"label": (_RULES_OF_LABEL, _SEARCHES_OF_LABEL), "feed": (_RULES_OF_FEED, _SEARCHES_OF_FEED)}
 
 
-def follow_label_merge(
-    publisher: Publisher, connection: Connection, user_id: int, merged_id: int, into_id: int
+def follow_merge(
+    publisher: Publisher,
+    kind: Literal["label", "feed"],
+    connection: Connection,
+    user_id: int,
+    merged_id: int,
+    into_id: int,
 ) -> None:
-    """Both labels are the user's."""
+    """Both are the user's."""
+    of_rules, of_searches = _CHANGES[kind]
     rule_ids = connection.scalars(
-        _RULES, owner_id=user_id, merged_id=merged_id, label_id=into_id, revision=new_revision()
+        of_rules, owner_id=user_id, merged_id=merged_id, into_id=into_id, revision=new_revision()
     )
     announce_rules(connection, publisher, user_id, rule_ids)
-    search_ids = connection.scalars(_SEARCHES, merged_id=merged_id, label_id=into_id)
+    search_ids = connection.scalars(of_searches, merged_id=merged_id, into_id=into_id)
     announce_searches(connection, publisher, user_id, search_ids)

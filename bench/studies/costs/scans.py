@@ -7,7 +7,8 @@ from pathlib import Path
 
 from bench.studies.costs.meter import Meter
 from leafpost.features.admin.measures import take_census
-from leafpost.features.digests.recipients import concerned_recipients
+from leafpost.features.digests.recipients import concerned_recipients, pressing_recipients
+from leafpost.features.feeds.resting import review_rests
 from leafpost.features.feeds.sources import Sources
 from leafpost.formats.bodies import pack_body
 from tests.support.servers import Server
@@ -72,7 +73,8 @@ def scans(meter: Meter, folder: Path, stack: ExitStack) -> None:
     server.run(sources.longest_due(200, []))
     look_for_due("none", [])
     measure("Looking for icons to fetch", features.icons.fetch_due)
-    measure("Planning WebSub", features.hub_requests.send_due)
+    measure("Planning WebSub", features.hub_requests.plan_all)
+    measure("Looking for due digests", lambda: features.db.scan(pressing_recipients, [], 0, 1), times=12)
     measure("Listing who gets digests", lambda: features.db.scan(concerned_recipients))
     measure("Counting users and feeds", lambda: take_census(features.db))
     measure("Sweeping subscriptions", features.sweeping.unsubscribed)
@@ -86,4 +88,7 @@ def scans(meter: Meter, folder: Path, stack: ExitStack) -> None:
     meter.sql.execute("UPDATE feeds SET next_check_at = id WHERE host = 'large.invalid'; ANALYZE feeds")
     look_for_due("behind a busy host's 100,000", ["large.invalid"])
     meter.sql.execute("UPDATE feeds SET is_pushed = true WHERE host = 'large.invalid'; ANALYZE feeds")
+    measure("Resting 100,000 pushed feeds", lambda: review_rests(features.db, server.now()))
+    meter.sql.execute("VACUUM ANALYZE feeds")
     look_for_due("behind 100,000 pushed ones", [])
+    measure("Looking for feeds to rest", lambda: review_rests(features.db, server.now()), times=12)

@@ -69,6 +69,7 @@ def main() -> None:
             )
     for name, figures in studies.items():
         with recording(total, "", name):
+            print(name, file=sys.stderr)
             total.figures.extend(figures())
 
     unreached = []

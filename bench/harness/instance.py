@@ -8,24 +8,26 @@ from pathlib import Path
 import apsw
 import psycopg
 
+from bench.harness.shapes import Shape
 from bench.harness.usage import processor_seconds
 from tests.support.client import Client, eventually
 from tests.support.digests import BASE_URL
 from tests.support.forms import form, forms_config
 from tests.support.models import ModelServer
 from tests.support.newsletters import DOMAIN
-from tests.support.servers import Process, free_port
+from tests.support.servers import Process
 from tests.support.smtp import SmtpServer
 
-PATIENCE = 4 * 3_600
 METRICS_TOKEN = "the-token-of-the-benchmark"
 _FORMS = (form("contact", owner="reader"), form("newsletter", confirm=True))
 
 
 class Instance(Process):
-    def __init__(self, folder: Path, database_url: str, smtp: SmtpServer, model: ModelServer) -> None:
+    def __init__(
+        self, folder: Path, database_url: str, smtp: SmtpServer, model: ModelServer, patience: float
+    ) -> None:
+        self._patience = patience
         self.folder, self.smtp = folder, smtp
-        self.smtp_port, self.lmtp_port = free_port(), free_port()
         self.requests: list[tuple[str, str]] = []
         """The method and the path of all that its clients have asked."""
         super().__init__(
@@ -35,18 +37,21 @@ class Instance(Process):
             REGISTRATION_ENABLED="true",
             METRICS_TOKEN=METRICS_TOKEN,
             NEWSLETTER_DOMAIN=DOMAIN,
-            NEWSLETTER_SMTP_PORT=str(self.smtp_port),
-            NEWSLETTER_LMTP_PORT=str(self.lmtp_port),
             **model.settings,
             **forms_config(folder, smtp.port, *_FORMS),
         )
+
+    def restart(self, **settings: str) -> None:
+        self.stop()
+        self.environment |= settings
+        self.start()
 
     def stranger(self, **options) -> Client:
         def note(request) -> None:
             self.requests.append((request.method, request.url.path))
 
         client = Client(self.origin, event_hooks={"request": [note]}, **options)
-        client.timeout = PATIENCE
+        client.timeout = self._patience
         return client
 
     def sign_in(self, username: str) -> Client:
@@ -65,7 +70,7 @@ class Instance(Process):
             return list(connection.execute(statement))
 
     def await_none(self, rows: str) -> None:
-        eventually(lambda: not self.sql(f"SELECT 1 FROM {rows} LIMIT 1"), PATIENCE)
+        eventually(lambda: not self.sql(f"SELECT 1 FROM {rows} LIMIT 1"), self._patience)
 
     def await_jobs(self) -> None:
         self.await_none("jobs WHERE status = 'running'")
@@ -78,10 +83,14 @@ class Instance(Process):
             time.sleep(0.25)
             return processor_seconds(self.process.pid) - before < 0.005
 
-        eventually(is_quiet, PATIENCE)
+        eventually(is_quiet, self._patience)
 
 
 @contextmanager
-def instance_in(folder: Path, database_url: str = "") -> Iterator[Instance]:
-    with SmtpServer() as smtp, ModelServer() as model, Instance(folder, database_url, smtp, model) as started:
+def instance_in(folder: Path, shape: Shape, database_url: str = "") -> Iterator[Instance]:
+    with (
+        SmtpServer() as smtp,
+        ModelServer() as model,
+        Instance(folder, database_url, smtp, model, shape.patience) as started,
+    ):
         yield started

@@ -59,7 +59,7 @@ class Library:
             world = stack.enter_context(
                 world_of(self.shape, Whereabouts(**json.loads(self._note.read_text())))
             )
-            yield stack.enter_context(instance_in(scratch, url)), world
+            yield stack.enter_context(instance_in(scratch, self.shape, url)), world
 
     @contextmanager
     def _scratch(self) -> Iterator[Path]:
@@ -72,7 +72,7 @@ class Library:
         shutil.rmtree(self._folder, ignore_errors=True)
         self._folder.mkdir(parents=True)
         with world_of(self.shape, Whereabouts([], int(time.time()))) as world:
-            with instance_in(self._folder) as server:
+            with instance_in(self._folder, self.shape) as server:
                 _stock(server, world, self.shape)
             self._note.write_text(json.dumps(asdict(world.whereabouts)))
 

@@ -45,9 +45,14 @@ def run_rows(rows: list[Row], library: Library, on_postgresql: bool) -> Results:
     results, sharing = Results(), [each for each in rows if not each.spoils]
     with library.on_postgresql() if on_postgresql else nullcontext():
         for group in filter(None, [sharing, *([each] for each in rows if each.spoils)]):
-            with library.running_copy() as copy, closing(Run(*copy, library.shape, results)) as run:
+            with (
+                recording(results, library.shape.name, f"a copy for {group[0].name}"),
+                library.running_copy() as copy,
+                closing(Run(*copy, library.shape, results)) as run,
+            ):
                 for each in group:
                     with recording(results, library.shape.name, each.name):
+                        print(library.shape.name, each.name, file=sys.stderr)
                         run.server.await_quiet()
                         each.measure(run)
     return results
@@ -56,7 +61,6 @@ def run_rows(rows: list[Row], library: Library, on_postgresql: bool) -> Results:
 @contextmanager
 def recording(results: Results, library: str, name: str) -> Iterator[None]:
     """Names the figures that are added meanwhile. A failure becomes one, and the other rows go on."""
-    print(f"{library} {name}".strip(), file=sys.stderr)
     added = (results.figures, len(results.figures)), (results.growing, len(results.growing))
     try:
         yield
@@ -65,7 +69,7 @@ def recording(results: Results, library: str, name: str) -> Iterator[None]:
         results.figures.append(Figure(name, None, note=repr(error)[:160]))
     for figures, start in added:
         for figure in figures[start:]:
-            figure.library, figure.row = library, name
+            figure.library, figure.row = library, figure.row or name
 
 
 def growth(whole: Results, tenth: Results) -> Iterator[Figure]:

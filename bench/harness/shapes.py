@@ -22,6 +22,11 @@ class Shape:
     def readers_feeds(self) -> int:
         return min(self.follows or self.feeds, self.feeds)
 
+    @property
+    def patience(self) -> float:
+        """The seconds after which work on this library is taken to hang."""
+        return 120 + (self.feeds * self.items + self.saved) / 200
+
     def scaled(self, share: float) -> "Shape":
         """Fewer feeds, saved pages and users. The feeds stay as long."""
         if share == 1:

@@ -88,15 +88,16 @@ def retention(run: Run) -> None:
     # At most one article in 20 has a label, and one in 25 a star.
     kept = run.shape.saved + (before - run.shape.saved) * 0.09
     with run.job("purging what has been read"):
-        eventually(lambda: run.counts()["all"] <= kept, 3_600)
+        eventually(lambda: run.counts()["all"] <= kept, run.shape.patience)
     assert run.counts()["saved"] + run.counts()["archived"] == run.shape.saved
 
 
 def _restart_after(run: Run, statement: str) -> None:
-    """Housekeeping begins with the start, so the neighbour must be ready before it."""
+    """Housekeeping is made due, and begins with the start, so the neighbour must be ready before it."""
     assert run.neighbour
     run.server.stop()
     run.server.sql(statement)
+    run.server.sql("UPDATE chores SET due_at = 0")
     run.server.start()
 
 

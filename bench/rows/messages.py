@@ -17,6 +17,7 @@ from tests.support.newsletters import illustrated, letter, picture, smtp
 from tests.support.newsletters import send as send_mail
 from tests.support.notices import DESTINATIONS
 from tests.support.push import PushReceiver
+from tests.support.servers import free_port
 
 
 def _links(run: Run, path: str, least: int) -> list[str]:
@@ -69,13 +70,15 @@ def _letters(run: Run, kind: str) -> list[bytes]:
     return [letter(f"Issue {n}", run.world.prose.body(chance), _sender(kind)) for n in range(40)]
 
 
-@row()
+@row(spoils=True)
 def newsletters(run: Run) -> None:
+    ports = {"SMTP": free_port(), "LMTP": free_port()}
+    run.server.restart(**{f"NEWSLETTER_{kind}_PORT": str(port) for kind, port in ports.items()})
     made = run.api("POST /api/newsletters/addresses", {"address": "@"}, each=range(10), json=named("New"))
     run.api(
         "PATCH /api/newsletters/addresses/{}", {"name": "Renamed"}, each=ids_of(made), json=named("Renamed")
     )
-    for kind, port in (("SMTP", run.server.smtp_port), ("LMTP", run.server.lmtp_port)):
+    for kind, port in ports.items():
         letters, before = _letters(run, kind), run.counts()["all"]
 
         def send(raw: bytes, kind: str = kind, port: int = port) -> bool:
@@ -84,10 +87,7 @@ def newsletters(run: Run) -> None:
 
         run.each(f"a newsletter by {kind}", send, letters)
         assert run.counts()["all"] == before + len(letters)
-    assert (
-        send_mail(run.server.smtp_port, made[0]["address"], illustrated(picture(), sender=_sender("SMTP")))
-        == 250
-    )
+    assert send_mail(ports["SMTP"], made[0]["address"], illustrated(picture(), sender=_sender("SMTP"))) == 250
     newest = run.apps.reader.post("/stream/items/contents", data={"i": run.apps.ids(n=1)})
     query = unescape(re.search(r'/pictures/image\?([^"\\]+)', newest.text)[1])
     run.public("GET /pictures/image", b"PNG", params=query)
@@ -102,9 +102,7 @@ def newsletters(run: Run) -> None:
 def mailboxes(run: Run) -> None:
     assert dovecot.PROGRAM, "This row needs Dovecot."
     with dovecot.Dovecot() as imap:
-        run.server.stop()
-        run.server.environment["SSL_CERT_FILE"] = imap.authority
-        run.server.start()
+        run.server.restart(SSL_CERT_FILE=imap.authority)
         account, path, before = imap.new_account(), "/api/newsletters/mailboxes", run.counts()["all"]
         account.add(*(letters := _letters(run, "IMAP")))
         with run.job("40 newsletters by IMAP"):

@@ -82,7 +82,9 @@ def test_search_is_driven_by_its_index(traced, site):
     client = traced.server.sign_in()
 
     for place, state, more in itertools.product(
-        furnished(client, site), FILTERS, ({}, {"order": "relevance"}, {"after_id": 1})
+        furnished(client, site),
+        (*FILTERS, "saved", "archived"),
+        ({}, {"order": "relevance"}, {"after_id": 1}),
     ):
         steps = steps_of(traced.plans(client.found, "about", filter=state, **place, **more), "MATCH")
 

@@ -125,7 +125,12 @@ def _matches(
 ) -> Select[*tuple[Any, ...]]:
     """Driven from the index, and gathered once for both the total and the page."""
     index = matching(dialect)
-    wanted = and_(of_links(shape), and_(*conditions_of(criteria)).is_(True)) if criteria else of_links(shape)
+    wanted = of_links(shape)
+    if dialect == "sqlite":
+        # As one true-or-false value, the selection offers no index that would be walked for each match.
+        wanted = and_(links.c.user_id == bindparam("user_id"), of_links(shape, by_user=False).is_(True))
+    if criteria:
+        wanted = and_(wanted, and_(*conditions_of(criteria)).is_(True))
     gathered = (
         select(links.c.id, links.c.sort_at)
         .select_from(DrivenJoin(index.table, links, links.c.shown_id == index.article_id))

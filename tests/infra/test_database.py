@@ -1,13 +1,17 @@
 import asyncio
+import fcntl
 import threading
+import time
 
 import pytest
 from sqlalchemy import insert, select, text, update
 
 from leafpost.infra.db import DuplicateError, among, bound, lock_users
 from leafpost.infra.db.errors import VanishedError
+from leafpost.infra.db.opening import open_database
 from leafpost.schema.accounts import users
 from leafpost.schema.infra import job_inputs, signing_keys
+from tests.support.waiting import until
 
 pytestmark = pytest.mark.anyio
 
@@ -88,6 +92,29 @@ async def test_peoples_writes_go_before_bulk_work(db):
     await asyncio.gather(*writes)
 
     assert order == ["person", "bulk"]
+
+
+async def test_a_process_that_keeps_writing_lets_another_in(tmp_path):
+    command, server = open_database(tmp_path / "leafpost.db"), open_database(tmp_path / "leafpost.db")
+    order, go = [], await held_up(command)
+    chunks = [command.write_bulk(lambda _: (order.append("chunk"), time.sleep(0.03))) for _ in range(5)]
+    mark = server.write(lambda _: order.append("mark"))
+    with (tmp_path / "leafpost.turn").open() as turnstile:
+        await until(lambda: asyncio.to_thread(is_locked, turnstile))
+
+    go.set()
+    await asyncio.gather(mark, *chunks)
+
+    assert order == ["mark", *["chunk"] * 5]
+    await asyncio.gather(command.close(), server.close())
+
+
+def is_locked(file):
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    return fcntl.flock(file, fcntl.LOCK_UN)
 
 
 async def test_writes_under_a_users_lock_take_turns(db):

@@ -10,6 +10,7 @@ from sqlalchemy.dialects.sqlite.base import SQLiteDialect
 from leafpost.infra.db.connection import Connection
 from leafpost.infra.db.database import Arguments, Database, T
 from leafpost.infra.db.sqlite_connection import SqliteConnection, connect
+from leafpost.infra.db.sqlite_turnstile import Turnstile
 from leafpost.infra.db.sqlite_writer import BULK, URGENT, Writer
 from leafpost.infra.db.statements import Compiler
 
@@ -29,7 +30,7 @@ class SqliteDatabase(Database):
         self._writing.driver.pragma("journal_size_limit", 32 * 1024 * 1024)
         # Bulk work rewrites the same index pages; a longer log copies each of them less often.
         self._writing.driver.pragma("wal_autocheckpoint", 4_000)
-        self._writer = Writer(self._writing)
+        self._writer = Writer(self._writing, Turnstile(self._writing.driver, path))
         self._on_loop = self._reader()
         self._idle_scanners: list[SqliteConnection] = []
         self._threads = ThreadPoolExecutor(_SCANNERS, "sqlite-scan")

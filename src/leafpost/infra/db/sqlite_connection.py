@@ -12,12 +12,12 @@ from leafpost.infra.db.errors import DatabaseUnavailableError, DuplicateError, S
 from leafpost.infra.db.statements import Compiled, Compiler
 
 _UNIQUE = (apsw.SQLITE_CONSTRAINT_UNIQUE, apsw.SQLITE_CONSTRAINT_PRIMARYKEY)
-_BUSY_MILLISECONDS = 30_000
+BUSY_MILLISECONDS = 30_000
 
 
 def connect(path: Path, cache_kib: int) -> apsw.Connection:
     driver = apsw.Connection(str(path), statementcachesize=300)
-    driver.set_busy_timeout(_BUSY_MILLISECONDS)
+    driver.set_busy_timeout(BUSY_MILLISECONDS)
     driver.pragma("foreign_keys", True)
     driver.pragma("synchronous", "full")
     driver.pragma("cache_size", -cache_kib)

@@ -13,6 +13,7 @@ import apsw
 
 from leafpost.infra.db.errors import DatabaseUnavailableError
 from leafpost.infra.db.sqlite_connection import SqliteConnection, translated
+from leafpost.infra.db.sqlite_turnstile import Turnstile
 
 URGENT, BULK, _STOP = range(3)
 _GROUP_SECONDS = 0.025
@@ -29,8 +30,9 @@ class _Write:
 
 
 class Writer:
-    def __init__(self, connection: SqliteConnection) -> None:
+    def __init__(self, connection: SqliteConnection, turnstile: Turnstile) -> None:
         self._connection = connection
+        self._turnstile = turnstile
         self._loop = asyncio.get_running_loop()
         self._queue: queue.PriorityQueue[tuple[int, int, _Write | None]] = queue.PriorityQueue()
         self._order = itertools.count()
@@ -56,13 +58,14 @@ class Writer:
         while True:
             priority, _, write = self._queue.get()
             if write is None:
+                self._turnstile.close()
                 return
             self._loop.call_soon_threadsafe(_answer, self._commit_group(priority, write))
 
     def _commit_group(self, priority: int, first: _Write) -> list[_Write]:
         driver, group = self._connection.driver, [first]
         try:
-            driver.execute("BEGIN IMMEDIATE")
+            self._turnstile.begin()
             deadline = time.monotonic() + _GROUP_SECONDS
             # It needs no savepoint, which would copy each page that it changes: all else comes after it.
             self._run(first)

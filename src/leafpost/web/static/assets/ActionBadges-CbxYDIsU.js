@@ -1,1 +1,0 @@
-import{c as e}from"./changes-COS-nVs-.js";import{ut as t}from"./index-Cp4gFZ7O.js";function n({actions:n}){return t(`p`,{class:`rule-actions`,children:e(n).map(e=>t(`span`,{class:`badge truncate`,children:e},e))})}export{n as t};

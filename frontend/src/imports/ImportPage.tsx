@@ -36,17 +36,15 @@ export function ImportPage({ id }: { id: number }) {
   if (!job) return loading.error ? <Failure isPage error={loading.error} retry={loading.reload} /> : null;
 
   const title = isRunning(job) ? words.running : job.status === "done" ? words.done : words.stopped;
+  // The counts can arrive a moment after the job's end.
+  const isOnlyPages = job.result?.feeds === 0 && (feeds.value.length === 0 || tally.value.saved > 0);
   return (
     <Page title={title} intro={isRunning(job) ? words.runningText : undefined}>
       {isRunning(job) && <JobProgress job={job} label={t().jobs.importing} />}
       {job.error && <Problem>{job.error}</Problem>}
       {job.result && <Totals result={job.result} />}
       <p>
-        <a
-          class="button"
-          data-kind="primary"
-          href={job.result?.feeds === 0 && tally.value.saved > 0 ? "/saved" : homePath()}
-        >
+        <a class="button" data-kind="primary" href={isOnlyPages ? "/saved" : homePath()}>
           {words.startReading}
         </a>
       </p>

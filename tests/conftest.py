@@ -1,9 +1,13 @@
+import gc
 import os
 from collections import Counter
 from contextlib import ExitStack
+from functools import partial
 
 import pytest
 
+from leafpost.app import features
+from leafpost.infra.crypto import Passwords
 from tests.support.databases import POSTGRESQL, empty_database
 from tests.support.servers import Server
 from tests.support.shared import SHARED
@@ -15,6 +19,14 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("the public test files are not in ../shared")
     return SHARED
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cheap_passwords():
+    """For servers in this process, which sign in thousands of users. Real processes keep the real cost."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(features, "Passwords", partial(Passwords, memory_kib=64))
+        yield
 
 
 @pytest.fixture
@@ -74,6 +86,11 @@ def site():
 def other_site():
     with Site() as running:
         yield running
+
+
+def pytest_collection_finish():
+    # Or each full collection would walk through every test and library.
+    gc.freeze()
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -157,7 +157,9 @@ def top_row(page):
 
 def scroll_list_to(page, title):
     """Scrolls down a screen at a time, until this row is partly out at the top."""
-    step = """(title) => {
+    step = """async (title) => {
+        // Rows that have not been drawn yet would be scrolled past.
+        await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
         const rows = document.querySelector(".rows");
         const found = [...rows.querySelectorAll(".row")]
             .find((row) => row.querySelector("h2").textContent === title);

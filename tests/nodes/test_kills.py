@@ -43,8 +43,6 @@ def join(node, name, publishers):
     arguments = ("user", "add", name, "--password-stdin", "--admin")
     assert leafpost(node.environment, *arguments, stdin=PASSWORD)[0] == 0
     client = node.sign_in(name)
-    client.email = f"{name}@example.org"
-    set_frequency(client, "daily")
     for publisher in publishers:
         client.subscribe(publisher.url, full_text="never")
     return client
@@ -70,6 +68,11 @@ def test_nothing_is_lost_or_doubled(tmp_path, site):
         run(together(*web, *workers))
         publishers = [Publisher(run(Site())) for _ in range(3)]
         readers = [join(node, f"reader{n}", publishers) for n, node in enumerate(web)]
+        # Those two may have read everything at any moment, and an empty digest is not sent.
+        absent = [join(node, f"absent{n}", publishers) for n, node in enumerate(web)]
+        for client in absent:
+            client.email = f"{client.user['username']}@example.org"
+            set_frequency(client, "daily")
         witnesses = [
             Witness(reader, [node.origin for node in web], site, seed) for seed, reader in enumerate(readers)
         ]
@@ -104,7 +107,7 @@ def test_nothing_is_lost_or_doubled(tmp_path, site):
         digests = defaultdict(set)
         for mail in smtp.messages:
             digests[mail["To"]].add(mail["Message-ID"])
-        assert {to: len(keys) for to, keys in digests.items()} == {reader.email: 1 for reader in readers}
+        assert {to: len(keys) for to, keys in digests.items()} == {client.email: 1 for client in absent}
 
         stored = {key for (key,) in sql(postgresql, "SELECT id FROM events")}
         eventually(lambda: stored <= {int(each.headers["Leafpost-Revision"]) for each in nats.messages()}, 60)

@@ -11,10 +11,10 @@ _AT_ONCE = 2
 class Passwords:
     """Argon2id with OWASP's parameters. Each hash takes 46 MiB, so only a few run at once."""
 
-    def __init__(self) -> None:
+    def __init__(self, memory_kib: int = 46 * 1024) -> None:
         # Of OWASP's equivalent settings, the one above 32 MiB: glibc returns such a block to the system
         # at once, but keeps a smaller one in each thread's heap, where not even malloc_trim frees it.
-        self._hasher = PasswordHasher(time_cost=1, memory_cost=46 * 1024, parallelism=1)
+        self._hasher = PasswordHasher(time_cost=1, memory_cost=memory_kib, parallelism=1)
         self._threads = ThreadPoolExecutor(_AT_ONCE, thread_name_prefix="passwords")
 
     async def hash(self, password: str) -> str:

@@ -2,6 +2,7 @@
 
 SMALL_TABLES = {
     "import_chunks": "Only the files of imports that are running.",
+    "keyset_holders": "A row for each process.",
     "measures": "A row for each metric.",
     "processes": "A row for each process.",
     "sealing": "One row.",

@@ -130,7 +130,11 @@ async def test_close_ends_unfinished_jobs(pool):
 async def test_an_idle_pool_has_no_process_at_all():
     program = await start_program("pass", "import os; os._exit(3)", "pass")
 
-    assert await program.communicate() == (b"0 False\n0\n0\n0\n", b"pool process died\n")
+    output, errors = await program.communicate()
+
+    assert output == b"0 False\n0\n0\n0\n"
+    # A process that is still starting when its pool is stopped may complain as well.
+    assert errors.count(b"pool process died\n") == 1
 
 
 async def test_workers_end_with_a_parent_that_is_killed():

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import random
 import shutil
 import sys
@@ -56,6 +57,7 @@ class Library:
             url = self._template and stack.enter_context(_copy_of_database(self._template))
             left_out = shutil.ignore_patterns("leafpost.db*") if url else None
             shutil.copytree(self._folder / "data", scratch / "data", ignore=left_out)
+            os.sync()  # Or the first commits would wait for the copy.
             world = stack.enter_context(
                 world_of(self.shape, Whereabouts(**json.loads(self._note.read_text())))
             )

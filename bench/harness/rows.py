@@ -70,6 +70,9 @@ def recording(results: Results, library: str, name: str) -> Iterator[None]:
     for figures, start in added:
         for figure in figures[start:]:
             figure.library, figure.row = library, figure.row or name
+    for figure in results.figures[added[0][1] :]:
+        if figure.badness > 1 and figure.row == name:  # A whole run takes too long to wait for its table.
+            print("", *figure.cells(), sep="  ", file=sys.stderr)
 
 
 def growth(whole: Results, tenth: Results) -> Iterator[Figure]:

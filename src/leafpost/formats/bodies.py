@@ -1,8 +1,9 @@
-"""How an article's HTML is stored."""
+"""How an article's HTML is stored: as a JSON string, which can go into an answer as it is, compressed."""
 
 import hashlib
 import threading
 
+import msgspec
 import zstandard
 
 
@@ -15,13 +16,18 @@ class _Codecs(threading.local):
 
 
 _codecs = _Codecs()
+html_of = msgspec.json.Decoder(str).decode
 
 
 def pack_body(html: str) -> tuple[bytes, bytes]:
     """Its hash, and its compressed bytes."""
-    data = html.encode()
+    data = msgspec.json.encode(html)
     return hashlib.sha256(data).digest()[:16], _codecs.compressor.compress(data)
 
 
 def unpack_body(packed: bytes) -> str:
-    return _codecs.decompressor.decompress(packed).decode()
+    return html_of(json_of(packed))
+
+
+def json_of(packed: bytes) -> bytes:
+    return _codecs.decompressor.decompress(packed)

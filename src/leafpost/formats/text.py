@@ -25,7 +25,9 @@ def without_controls(text: str) -> str:
 
 def one_line(text: str, limit: int) -> str:
     """Collapse white space; past the limit, cut at a word and end with an ellipsis."""
-    line = " ".join(text.split(maxsplit=limit)[:limit])
+    line = " ".join(text[: limit + limit // 4].split())
+    if len(line) <= limit < len(text):  # Its start was much white space.
+        line = " ".join(text.split(maxsplit=limit)[:limit])
     if len(line) <= limit:
         return line
     space = line.rfind(" ", limit // 2, limit)

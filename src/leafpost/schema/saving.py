@@ -1,4 +1,4 @@
-from sqlalchemy import Column, ForeignKey, LargeBinary, Table, Text
+from sqlalchemy import Column, ForeignKey, Index, LargeBinary, Table, Text
 
 from leafpost.schema.columns import (
     counter,
@@ -29,6 +29,7 @@ page_fetches = Table(
     # Null once we have given up.
     optional_number("due_at", index=True),
     *lease(),
+    Index("page_fetches_by_host", "host", "due_at"),
 )
 
 # Pages that were fetched without credentials, for anyone who wants the same within a day.

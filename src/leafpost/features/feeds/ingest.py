@@ -57,9 +57,10 @@ class Ingest:
     async def store(self, feed: Row, answer: Answer, document_hash: int) -> dict[int, str]:
         """Ends the feed's lease, and returns the plain text of each new article, by its id."""
         known = await self._db.read(load_current_items, feed.id)
-        document = await self._pool.run(
-            prepare_feed, answer.body, answer.url, answer.content_type, frozenset(known)
-        )
+        with self._db.preparing_a_write():
+            document = await self._pool.run(
+                prepare_feed, answer.body, answer.url, answer.content_type, frozenset(known)
+            )
 
         def finish(connection: Connection, listed: dict[int, int]) -> None:
             store_current_items(connection, feed.id, listed)
@@ -107,7 +108,7 @@ class Ingest:
             finish(connection, current | changed)
             return ids
 
-        pairs = zip(await self._db.write_bulk(store_last), changes, strict=True)
+        pairs = zip(await self._db.write_patiently(store_last), changes, strict=True)
         return {key: change.article.text for key, change in pairs if change.article_id is None}
 
     def _store_items(

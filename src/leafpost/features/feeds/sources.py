@@ -157,7 +157,7 @@ class Sources:
             create_feed(connection, address, self._clock())
             return connection.first(self._take_by_key, key=address.key, **self.leases.times())
 
-        return await self._db.write(lease)
+        return await self._db.write_patiently(lease)
 
     def seal(self, connection: Connection, feed_id: int, credentials: Credentials) -> None:
         sealed = self._packer.pack(connection, feeds.c.credentials, feed_id, msgspec.json.encode(credentials))

@@ -127,7 +127,7 @@ class Subscribing:
                 also(connection, error)
             return created
 
-        subscription_id, run = await self._db.write(create)
+        subscription_id, run = await self._db.write_patiently(create)
         await self._settling.complete(run)
         return subscription_id
 

@@ -2,8 +2,9 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from functools import cache
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from sqlalchemy import ColumnElement, Select, bindparam, func, select
 
@@ -22,6 +23,7 @@ from leafpost.features.library.loading import (
     load_feed_text,
     load_full_articles,
     load_particulars,
+    load_with_json_bodies,
 )
 from leafpost.features.library.selection import (
     COUNTED,
@@ -54,6 +56,7 @@ _READ_IN_PLACE = 100
 _LOOK_AGAIN_SECONDS = 0.05
 _SHALLOW_OFFSET = 25_000
 
+T = TypeVar("T")
 Part = Literal["whole", "quiet", "loud"]
 
 
@@ -116,9 +119,15 @@ class Lists:
         return await self._db.read(load_particulars, user_id, ids)
 
     async def articles(self, user_id: int, ids: list[int]) -> list[FullArticle]:
+        return await self._load(load_full_articles, user_id, ids)
+
+    async def with_json_bodies(self, user_id: int, ids: list[int]) -> list[tuple[Article, bytes]]:
+        """For a sync, in which turning the bodies into text and back would be a fifth of the work."""
+        return await self._load(load_with_json_bodies, user_id, ids)
+
+    async def _load(self, load: Callable[[Connection, int, list[int]], T], user_id: int, ids: list[int]) -> T:
         # For a page's worth, handing over to a thread costs more than it spares the event loop.
-        run = self._db.read if len(ids) <= _READ_IN_PLACE else self._db.scan
-        return await run(load_full_articles, user_id, ids)
+        return await (self._db.read if len(ids) <= _READ_IN_PLACE else self._db.scan)(load, user_id, ids)
 
 
 def _page(

@@ -17,7 +17,7 @@ from leafpost.features.library.values import (
     Highlight,
     Particulars,
 )
-from leafpost.formats.bodies import unpack_body
+from leafpost.formats.bodies import json_of, unpack_body
 from leafpost.formats.feeds.model import Enclosure
 from leafpost.infra.db import Connection, Row, among
 from leafpost.schema.feeds import categories, feeds, subscriptions
@@ -107,6 +107,14 @@ def load_full_articles(connection: Connection, user_id: int, ids: list[int]) -> 
         )
         for row, fields in zip(rows, fields_of(connection, rows), strict=True)
     ]
+
+
+def load_with_json_bodies(
+    connection: Connection, user_id: int, ids: list[int]
+) -> list[tuple[Article, bytes]]:
+    rows = rows_with_bodies(connection, user_id, ids)
+    articles = [Article(*fields) for fields in fields_of(connection, rows)]
+    return list(zip(articles, [json_of(row.packed) for row in rows], strict=True))
 
 
 def load_particulars(connection: Connection, user_id: int, ids: list[int]) -> dict[int, Particulars]:

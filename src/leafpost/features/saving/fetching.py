@@ -1,6 +1,7 @@
 """Working through the queue: a link's page first, and then its images if it is saved."""
 
 import asyncio
+import time
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
@@ -31,6 +32,8 @@ from leafpost.schema.saving import page_fetches
 _AT_ONCE = 8
 # For pages that someone is waiting for. The rest of a burst takes its turn in the queue.
 _URGENT_AT_ONCE = 32
+# Finding the next host means looking past all the links of the busy ones, so each keeps its turn a while.
+_TURN_SECONDS = 1
 _RETRY_AFTER = (5 * MINUTE, HOUR, 6 * HOUR, DAY)
 
 _THIS = page_fetches.c.id == bindparam("link_id")
@@ -42,12 +45,14 @@ _CONTEXT = (
     .where(links.c.id == bindparam("link_id"))
 )
 # The latest wish goes first, so that a long import holds up nothing that comes after it.
-_NEXT = (
+_LATEST = (
     select(page_fetches.c.id)
-    .where(_IS_DUE, page_fetches.c.lease_until < bindparam("now"), ~among(page_fetches.c.host, "but_hosts"))
+    .where(_IS_DUE, page_fetches.c.lease_until < bindparam("now"))
     .order_by(page_fetches.c.due_at.desc())
     .limit(1)
 )
+_NEXT = _LATEST.where(~among(page_fetches.c.host, "but_hosts"))
+_NEXT_OF_HOST = _LATEST.where(page_fetches.c.host == bindparam("host"))
 _SHOWN_ID = select(links.c.shown_id).where(links.c.id == bindparam("link_id"))
 
 
@@ -102,12 +107,12 @@ class PageFetching:
             row = link_id and await self._db.write_bulk(self._lease, link_id)
             if not row:
                 return
-            self._start(row)
+            self._start(row, time.monotonic() + _TURN_SECONDS)
 
     async def fetch_now(self, link_id: int) -> None:
         """Start on one link at once, ahead of the queue."""
         if self._hosts.total() < _URGENT_AT_ONCE and (row := await self._db.write(self._lease, link_id)):
-            self._start(row)
+            self._start(row, 0)
 
     async def wait(self) -> None:
         """Until what has been started is done."""
@@ -120,20 +125,29 @@ class PageFetching:
     def _lease(self, connection: Connection, link_id: int) -> Row | None:
         return connection.first(self._take, link_id=link_id, **self._leases.times())
 
-    def _start(self, row: Row) -> None:
+    def _start(self, row: Row, turn_ends_at: float) -> None:
         self._hosts[row.host] += 1
-        self._tasks.start(self._work(row))
+        self._tasks.start(self._work(row, turn_ends_at))
 
-    async def _work(self, row: Row) -> None:
+    async def _work(self, row: Row, turn_ends_at: float) -> None:
+        host = row.host
         try:
-            with self._leases.holding([row.id]):
-                await self._attempt(row)
-                await self._db.write_bulk(lambda connection: connection.run(self._release, link_id=row.id))
-            # The images come next, or the link was queued again while we worked. It keeps its host's turn.
-            await self.fetch_now(row.id)
+            while row:
+                with self._leases.holding([row.id]):
+                    await self._attempt(row)
+                goes_on = time.monotonic() < turn_ends_at and host not in self._resting_until
+                row = await self._db.write_bulk(self._move_on, row, goes_on and self._hosts[host] == 1)
         finally:
-            self._hosts -= Counter([row.host])
+            self._hosts -= Counter([host])
             self.has_room.set()
+
+    def _move_on(self, connection: Connection, done: Row, may_take_another: bool) -> Row | None:
+        connection.run(self._release, link_id=done.id)
+        # Its images come next, or it was queued again while we worked.
+        if (again := self._lease(connection, done.id)) or not may_take_another:
+            return again
+        link_id = connection.scalar(_NEXT_OF_HOST, host=done.host, now=self._clock())
+        return link_id and self._lease(connection, link_id)
 
     async def _attempt(self, row: Row) -> None:
         """Whatever goes wrong counts as an attempt, or the page would be fetched for ever."""

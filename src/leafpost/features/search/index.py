@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
-from sqlalchemy import delete, func, insert, select
+from sqlalchemy import bindparam, delete, func, insert, select
 
 from leafpost.formats.articles import Words
 from leafpost.formats.search.words import index_words
-from leafpost.infra.db import Connection, Database, PerDialect, among, bound
+from leafpost.infra.db import Connection, Database, PerDialect, bound
 from leafpost.schema.search import postgresql_index, sqlite_index
 
 _MERGED_PAGES = 64
@@ -14,19 +14,19 @@ _MERGED_PAGES = 64
 _ADD_TO_SQLITE = insert(sqlite_index).values(bound("rowid", "title", "author", "text"))
 _ADD_TO_POSTGRESQL = insert(postgresql_index).values(bound("article_id", "title", "words"))
 _REMOVE = PerDialect(
-    sqlite=delete(sqlite_index).where(among(sqlite_index.c.rowid, "ids")),
-    postgresql=delete(postgresql_index).where(among(postgresql_index.c.article_id, "ids")),
+    sqlite=delete(sqlite_index).where(sqlite_index.c.rowid == bindparam("key")),
+    postgresql=delete(postgresql_index).where(postgresql_index.c.article_id == bindparam("key")),
 )
 _MERGE = insert(sqlite_index).values(search_index="merge", rank=_MERGED_PAGES)
 _CHANGES = select(func.total_changes())
 
 
 def add_to_index(connection: Connection, words: Mapping[int, Words]) -> None:
-    # FTS5 writes a new segment each time that the ids stop rising.
+    # FTS5 writes a new segment at each savepoint, and each time that the ids stop rising.
     in_order = sorted(words.items())
     if connection.dialect == "sqlite":
         rows = [{"rowid": key, "title": w.title, "author": w.author, "text": w.text} for key, w in in_order]
-        connection.run_each(_ADD_TO_SQLITE, rows)
+        connection.run_each_later(_ADD_TO_SQLITE, rows)
     else:
         # No word holds a bar, so no phrase runs from one field into the next.
         rows = [
@@ -37,8 +37,7 @@ def add_to_index(connection: Connection, words: Mapping[int, Words]) -> None:
 
 
 def remove_from_index(connection: Connection, article_ids: list[int]) -> None:
-    if article_ids:
-        connection.run(_REMOVE, ids=article_ids)
+    connection.run_each_later(_REMOVE, [{"key": key} for key in sorted(article_ids)])
 
 
 def index_highlight(connection: Connection, highlight_id: int, quote: str, note: str) -> None:

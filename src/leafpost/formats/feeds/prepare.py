@@ -54,16 +54,19 @@ def prepare_feed(data: bytes, url: str, content_type: str | None, known: frozens
     guid_uses = Counter(guid for guid, _, _ in distinct)
     link_uses = Counter(link for _, link, _ in distinct)
 
-    items = []
+    items, new = [], []
     for (guid, link, _), item in distinct.items():
         content_key = key_of(msgspec.msgpack.encode(item))
         has_usable_guid = bool(guid) and guid_uses[guid] == 1
         # An item whose guid turns out to be shared must be stored again, without it.
         fingerprint = content_key if has_usable_guid else ~content_key
-        article = None if fingerprint in known else _prepare(item, has_usable_guid)
-        items.append(
-            PreparedItem(fingerprint, item.published_at, bool(link) and link_uses[link] == 1, article)
-        )
+        items.append(PreparedItem(fingerprint, item.published_at, bool(link) and link_uses[link] == 1, None))
+        if fingerprint not in known:
+            new.append((items[-1], item, has_usable_guid))
+    # One step at a time for all the items is quicker: its code stays in the processor's cache.
+    cleaned = [_html_and_teaser(item) for _, item, _ in new]
+    for (prepared, item, has_usable_guid), (html, teaser) in zip(new, cleaned, strict=True):
+        prepared.article = prepare_article(item, html, teaser, has_usable_guid)
     has_stubs = sum(map(_is_stub, distinct.values())) > _STUB_SHARE * len(distinct)
     return PreparedFeed(
         feed.title,
@@ -114,8 +117,8 @@ def _is_blank(item: Item) -> bool:
     return not (item.title or item.url or item.content or item.enclosures or item.image_url)
 
 
-def _prepare(item: Item, has_usable_guid: bool) -> PreparedArticle:
+def _html_and_teaser(item: Item) -> tuple[str, str]:
     from leafpost.formats.html.sanitize import sanitize
 
     teaser = text_of(sanitize(item.summary, item.base_url)) if item.summary not in ("", item.title) else ""
-    return prepare_article(item, sanitize(item.content, item.base_url), teaser, has_usable_guid)
+    return sanitize(item.content, item.base_url), teaser

@@ -25,7 +25,8 @@ _MOST_UNCLOSED_FORMATTING = 16
 
 def limit_nesting(html: str) -> str:
     """Drop the tags that lie too deep, and keep their text."""
-    if html.count("<") - html.count("</") <= MARKUP_DEPTH:
+    tags = html.count("<")
+    if tags <= MARKUP_DEPTH or tags - html.count("</") <= MARKUP_DEPTH:
         return html
     return _TOKEN.sub(_Depth().filter, html)
 

@@ -10,17 +10,19 @@ from leafpost.formats.text import one_line
 _WORDS_A_MINUTE = 200
 _CJK_CHARACTERS_A_MINUTE = 400
 _SMALLEST_LEAD = 100
-_BLOCK = re.compile(
-    r"</?(?:p|div|li|br|h[1-6r]|[uod]l|d[dt]|blockquote|pre|fig(?:ure|caption)|t(?:able|r)|caption"
-    r"|a(?:ddress|rticle|side)|section|header|footer|hgroup|main|nav|center|details|summary|fieldset|legend)"
-    r"\b[^>]*>"
-)
+_BLOCKS = """
+    address article aside blockquote br caption center dd details div dl dt fieldset figcaption figure footer
+    h1 h2 h3 h4 h5 h6 header hgroup hr legend li main nav ol p pre section summary table tr ul
+"""
+# What a tag leaves in the text. NUL marks the ends of blocks: sanitised HTML never holds one.
+_GAPS = {
+    **{slash + name: "\0" for name in _BLOCKS.split() for slash in ("", "/")},
+    **dict.fromkeys(("td", "th", "mtd", "img", "audio", "video"), " "),
+}
+_TAG = re.compile(r"<([^ >]*)[^>]*>")
 # Ruby readings would split the words that they annotate; an embed's label isn't the writer's text.
-_BETWEEN_WORDS = re.compile(
-    r'<(?:(?:t[dh]|img|audio|video|mtd)\b[^>]*>|a href="[^"]*" data-embed="[^"]*">[^<]*)'
-)
 _RUBY_READING = re.compile(r"<r[tp]\b[^>]*>[^<]*")
-_TAG = re.compile(r"<[^>]*>")
+_EMBED_LABEL = re.compile(r'<a href="[^"]*" data-embed="[^"]*">[^<]*')
 _SPACES = re.compile("  +")
 _CJK = re.compile("[\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]+")
 _IMG = re.compile(r"<img( [^>]*)>")
@@ -33,9 +35,13 @@ _DECORATION = re.compile(
 
 def text_of(html: str) -> str:
     """The plain text, a line for each block."""
-    # NUL marks the ends of blocks: sanitised HTML never holds one.
-    marked = _BLOCK.sub("\0", _BETWEEN_WORDS.sub(" ", html))
-    text = unescape(_TAG.sub("", _RUBY_READING.sub("", marked)))
+    parts = _TAG.split(html)
+    names = parts[1::2]
+    if "rt" in names or "rp" in names or ("a" in names and ' data-embed="' in html):
+        parts = _TAG.split(_RUBY_READING.sub("", _EMBED_LABEL.sub(" ", html)))
+        names = parts[1::2]
+    parts[1::2] = [_GAPS.get(name, "") for name in names]
+    text = unescape("".join(parts))
     for space in "\n\r\t\f\xa0":
         text = text.replace(space, " ")
     return "\n".join(filter(None, map(str.strip, _SPACES.sub(" ", text).split("\0"))))

@@ -9,6 +9,8 @@ from collections.abc import Callable
 
 Attributes = dict[str, str]
 
+_CHARACTERS = {"&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&nbsp;": "\xa0"}
+_REFERENCE = re.compile("|".join(_CHARACTERS))
 _ATTRIBUTE = re.compile(r' ([^\s=]+)="([^"]*)"')
 # An address may hold commas; only a comma at its end, or after its descriptor, parts two candidates.
 _CANDIDATE = re.compile(r"([^\s,]\S*+)(?:(?<=,)|\s*+([^,]*+))")
@@ -28,10 +30,7 @@ def escape(text: str) -> str:
 
 
 def unescape(text: str) -> str:
-    if "&" not in text:
-        return text
-    text = text.replace("&lt;", "<").replace("&gt;", ">").replace("&quot;", '"').replace("&nbsp;", "\xa0")
-    return text.replace("&amp;", "&")
+    return _REFERENCE.sub(lambda found: _CHARACTERS[found[0]], text) if "&" in text else text
 
 
 def rewrite_srcset(srcset: str, rewrite: Callable[[str], str | None]) -> str:

@@ -48,6 +48,10 @@ class Connection(ABC):
             rows = [{**compiled.literals, **row} for row in rows]
         return [row[0] for row in self._each(compiled, rows)]
 
+    def run_each_later(self, statement: Statement, rows: Sequence[Parameters]) -> None:
+        """As `run_each`, but it may wait until just before the commit. Such calls keep their order."""
+        self.run_each(statement, rows)
+
     def take_callbacks(self) -> list[Callable[[], None]]:
         """End a piece of work: hand over its callbacks and forget its locks."""
         callbacks, self.after_commit, self.locked_users = self.after_commit, [], set()

@@ -1,7 +1,8 @@
-"""The four ways to run SQL. Which thread does the work is each database's own choice."""
+"""The ways to run SQL. Which thread does the work is each database's own choice."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import ClassVar, TypeVar, TypeVarTuple
 
 from sqlalchemy import select
@@ -33,6 +34,16 @@ class Database(ABC):
     @abstractmethod
     def write_bulk(self, work: Callable[[Connection, *Arguments], T], *arguments: *Arguments) -> Awaitable[T]:
         """As `write`, for a chunk of background work: people's own writes go first."""
+
+    def write_patiently(
+        self, work: Callable[[Connection, *Arguments], T], *arguments: *Arguments
+    ) -> Awaitable[T]:
+        """As `write_bulk`, for one of many small pieces. It may wait a moment to share a commit."""
+        return self.write_bulk(work, *arguments)
+
+    def preparing_a_write(self) -> AbstractContextManager[None]:
+        """Patient writes wait only while another is being prepared."""
+        return nullcontext()
 
     async def ping(self) -> None:
         await self.read(lambda connection: connection.scalar(_ANYTHING))

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from sqlalchemy.dialects.sqlite.base import SQLiteDialect
@@ -11,7 +12,7 @@ from leafpost.infra.db.connection import Connection
 from leafpost.infra.db.database import Arguments, Database, T
 from leafpost.infra.db.sqlite_connection import SqliteConnection, connect
 from leafpost.infra.db.sqlite_turnstile import Turnstile
-from leafpost.infra.db.sqlite_writer import BULK, URGENT, Writer
+from leafpost.infra.db.sqlite_writer import BULK, URGENT, Writer, WritingConnection
 from leafpost.infra.db.statements import Compiler
 
 _SCANNERS = 4
@@ -26,7 +27,7 @@ class SqliteDatabase(Database):
     def __init__(self, path: Path) -> None:
         self._path = path
         self._compiler = Compiler(SQLiteDialect(paramstyle="named"))
-        self._writing = SqliteConnection(connect(path, _WRITER_CACHE_KIB), self._compiler)
+        self._writing = WritingConnection(connect(path, _WRITER_CACHE_KIB), self._compiler)
         self._writing.driver.pragma("journal_size_limit", 32 * 1024 * 1024)
         # Bulk work rewrites the same index pages; a longer log copies each of them less often.
         self._writing.driver.pragma("wal_autocheckpoint", 4_000)
@@ -62,6 +63,14 @@ class SqliteDatabase(Database):
 
     def write_bulk(self, work: Callable[[Connection, *Arguments], T], *arguments: *Arguments) -> Awaitable[T]:
         return self._writer.submit(BULK, work, arguments)
+
+    def write_patiently(
+        self, work: Callable[[Connection, *Arguments], T], *arguments: *Arguments
+    ) -> Awaitable[T]:
+        return self._writer.submit(BULK, work, arguments, is_patient=True)
+
+    def preparing_a_write(self) -> AbstractContextManager[None]:
+        return self._writer.expecting_more()
 
     async def tidy(self) -> None:
         while await self._writer.submit(BULK, _free_some_pages, ()):

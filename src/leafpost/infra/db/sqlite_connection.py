@@ -14,6 +14,11 @@ from leafpost.infra.db.statements import Compiled, Compiler
 _UNIQUE = (apsw.SQLITE_CONSTRAINT_UNIQUE, apsw.SQLITE_CONSTRAINT_PRIMARYKEY)
 BUSY_MILLISECONDS = 30_000
 
+# Counting its memory makes SQLite take a lock, shared by all threads, for every allocation.
+apsw.shutdown()
+apsw.config(apsw.SQLITE_CONFIG_MEMSTATUS, False)
+apsw.initialize()
+
 
 def connect(path: Path, cache_kib: int) -> apsw.Connection:
     driver = apsw.Connection(str(path), statementcachesize=300)

@@ -5,49 +5,77 @@ import itertools
 import queue
 import threading
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from typing import Any
 
 import apsw
 
+from leafpost.infra.db.connection import Parameters
 from leafpost.infra.db.errors import DatabaseUnavailableError
 from leafpost.infra.db.sqlite_connection import SqliteConnection, translated
 from leafpost.infra.db.sqlite_turnstile import Turnstile
+from leafpost.infra.db.statements import Compiler, Statement
 
 URGENT, BULK, _STOP = range(3)
 _GROUP_SECONDS = 0.025
+_PATIENCE_SECONDS = 0.1
+# Whoever joins the transaction last must wait for these.
+_MOST_ROWS_FOR_LATER = 250
+
+_Later = tuple[Statement, Sequence[Parameters]]
 
 
+class WritingConnection(SqliteConnection):
+    def __init__(self, driver: apsw.Connection, compiler: Compiler) -> None:
+        super().__init__(driver, compiler)
+        self.later: list[_Later] = []
+
+    def run_each_later(self, statement: Statement, rows: Sequence[Parameters]) -> None:
+        self.later.append((statement, rows))
+
+
+@dataclass(slots=True)
 class _Write:
-    __slots__ = ("arguments", "callbacks", "error", "future", "result", "work")
-
-    def __init__(self, work: Callable[..., Any], arguments: tuple[Any, ...], future: asyncio.Future[Any]):
-        self.work, self.arguments, self.future = work, arguments, future
-        self.result: Any = None
-        self.error: Exception | None = None
-        self.callbacks: Sequence[Callable[[], None]] = ()
+    work: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    future: asyncio.Future[Any]
+    is_patient: bool
+    result: Any = None
+    error: Exception | None = None
+    callbacks: Sequence[Callable[[], None]] = ()
+    later: Sequence[_Later] = ()
 
 
 class Writer:
-    def __init__(self, connection: SqliteConnection, turnstile: Turnstile) -> None:
+    def __init__(self, connection: WritingConnection, turnstile: Turnstile) -> None:
         self._connection = connection
         self._turnstile = turnstile
         self._loop = asyncio.get_running_loop()
         self._queue: queue.PriorityQueue[tuple[int, int, _Write | None]] = queue.PriorityQueue()
         self._order = itertools.count()
+        self._expected = 0
         self._is_closed = False
         self._thread = threading.Thread(target=self._serve, name="sqlite-writer", daemon=True)
         self._thread.start()
 
     def submit(
-        self, priority: int, work: Callable[..., Any], arguments: tuple[Any, ...]
+        self, priority: int, work: Callable[..., Any], arguments: tuple[Any, ...], *, is_patient: bool = False
     ) -> asyncio.Future[Any]:
         if self._is_closed:
             raise DatabaseUnavailableError
-        write = _Write(work, arguments, self._loop.create_future())
+        write = _Write(work, arguments, self._loop.create_future(), is_patient)
         self._queue.put((priority, next(self._order), write))
         return write.future
+
+    @contextmanager
+    def expecting_more(self) -> Iterator[None]:
+        self._expected += 1
+        try:
+            yield
+        finally:
+            self._expected -= 1
 
     async def close(self) -> None:
         self._is_closed = True
@@ -66,18 +94,17 @@ class Writer:
         driver, group = self._connection.driver, [first]
         try:
             self._turnstile.begin()
-            deadline = time.monotonic() + _GROUP_SECONDS
+            began = time.monotonic()
             # It needs no savepoint, which would copy each page that it changes: all else comes after it.
             self._run(first)
-            while time.monotonic() < deadline and not self._queue.empty():
-                entry = self._queue.get()
-                # A person's write never waits for bulk work that was queued behind it.
-                if entry[2] is None or entry[0] > priority:
-                    self._queue.put(entry)
+            for write in self._company(priority, first.is_patient, began):
+                group.append(write)
+                self._attempt(write)
+                if sum(len(rows) for each in group for _, rows in each.later) >= _MOST_ROWS_FOR_LATER:
                     break
-                priority = entry[0]
-                group.append(entry[2])
-                self._attempt(entry[2])
+            for write in group:
+                for statement, rows in () if write.error else write.later:
+                    self._connection.run_each(statement, rows)
             driver.execute("COMMIT")
         except Exception as error:
             with suppress(apsw.Error):  # SQLite may have rolled back already, and this thread must live.
@@ -85,6 +112,23 @@ class Writer:
             for write in group:
                 write.error = write.error or (translated(error) if isinstance(error, apsw.Error) else error)
         return group
+
+    def _company(self, priority: int, is_patient: bool, began: float) -> Iterator[_Write]:
+        """The writes that join a transaction. It waits for more only while all that it holds are patient."""
+        while (left := began + (_PATIENCE_SECONDS if is_patient else _GROUP_SECONDS) - time.monotonic()) > 0:
+            waits = is_patient and self._expected > 0
+            if not waits and self._queue.empty():
+                return
+            try:
+                entry = self._queue.get(timeout=left)
+            except queue.Empty:
+                return
+            # A person's write never waits for bulk work that was queued behind it.
+            if entry[2] is None or entry[0] > priority:
+                self._queue.put(entry)
+                return
+            priority, is_patient = entry[0], is_patient and entry[2].is_patient
+            yield entry[2]
 
     def _attempt(self, write: _Write) -> None:
         driver = self._connection.driver
@@ -100,6 +144,7 @@ class Writer:
         driver.execute("RELEASE write")
 
     def _run(self, write: _Write) -> None:
+        write.later = self._connection.later = []
         try:
             write.result = write.work(self._connection, *write.arguments)
         finally:

@@ -3,12 +3,14 @@
 from functools import partial
 from typing import Any
 
+import msgspec
 from litestar import Response, get
 from litestar.params import FromQuery
 
 from leafpost.domain.errors import LeafpostError
 from leafpost.features.catalogue import Features
 from leafpost.features.library.images import ImageProxy
+from leafpost.formats.bodies import html_of
 from leafpost.formats.html.stored import with_images
 from leafpost.formats.mail.addresses import MAIL_FILES, with_attachments
 from leafpost.web.api.images import FOR_A_MONTH, image_response
@@ -18,6 +20,7 @@ from leafpost.web.settings import WebSettings
 from leafpost.web.visit import Visit
 
 _ICON, _IMAGE = "/pictures/icon", "/pictures/image"
+_MAIL_FILES = MAIL_FILES.encode()
 
 
 class Pictures(Dialect):
@@ -44,6 +47,12 @@ class Pictures(Dialect):
             rewrite = partial(self.image_url, visit)
             return with_attachments(with_images(html, rewrite), rewrite)
         return html
+
+    def json_content(self, visit: Visit, body: bytes) -> msgspec.Raw:
+        """`content`, for a body that is a JSON string."""
+        if self._are_proxied or _MAIL_FILES in body:
+            body = msgspec.json.encode(self.content(visit, html_of(body)))
+        return msgspec.Raw(body)
 
     def _serves(self, url: str) -> bool:
         return url.startswith("http" if self._are_proxied else MAIL_FILES)

@@ -1014,6 +1014,7 @@ def _create_tables() -> None:
         sa.PrimaryKeyConstraint("id", name="page_fetches_key"),
     )
     op.create_index("page_fetches_by_due_at", "page_fetches", ["due_at"])
+    op.create_index("page_fetches_by_host", "page_fetches", ["host", "due_at"])
     op.create_table(
         "private_links",
         sa.Column("link_id", Int64, nullable=False),

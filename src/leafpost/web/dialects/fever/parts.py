@@ -114,13 +114,13 @@ class Parts:
                 "feed_id": unfollowed.feed_id_of(article),
                 "title": article.title,
                 "author": article.author or "",
-                "html": self._pictures.content(self._visit, article.content),
+                "html": self._pictures.json_content(self._visit, body),
                 "url": article.url or "",
                 "is_saved": int(article.is_favorite),
                 "is_read": int(article.is_read),
                 "created_on_time": int((article.published_at or article.discovered_at).timestamp()),
             }
-            for article in await features.lists.articles(self._user_id, ids)
+            for article, body in await features.lists.with_json_bodies(self._user_id, ids)
         ]
         return {"total_items": (await features.counters.of_user(self._user_id)).all, "items": items}
 

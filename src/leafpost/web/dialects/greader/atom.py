@@ -4,6 +4,7 @@ from typing import Any
 from xml.etree.ElementTree import SubElement
 
 from leafpost.formats.atom import add_entry, add_text, new_feed, written
+from leafpost.formats.bodies import html_of
 from leafpost.web.dialects.greader.names import READ, STATE
 
 _SCHEME = "http://www.google.com/reader/"
@@ -27,7 +28,7 @@ def as_atom(stream: dict[str, Any]) -> bytes:
             published=item["published"],
             updated=item["updated"],
             author=item["author"],
-            html=item["summary"]["content"],
+            html=html_of(item["summary"]["content"]),
         )
         SubElement(entry, "link", item["alternate"][0], rel="alternate")
         for file in item.get("enclosure", ()):

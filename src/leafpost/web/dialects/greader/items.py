@@ -5,10 +5,11 @@ import time
 from typing import Any
 
 from litestar import Response, get, route
+from msgspec import Raw
 
 from leafpost.domain.errors import MalformedError
 from leafpost.features.catalogue import Features
-from leafpost.features.library.values import FullArticle
+from leafpost.features.library.values import Article
 from leafpost.web.dialect import Routes
 from leafpost.web.dialects import unfollowed
 from leafpost.web.dialects.greader.atom import as_atom
@@ -48,8 +49,9 @@ def item_routes(features: Features, pictures: Pictures) -> Routes:
         return ids[:size], {"continuation": str(ids[size - 1])} if len(ids) > size else {}
 
     async def envelope(request: Request, stream: str, ids: list[int]) -> dict[str, Any]:
-        articles = await features.lists.articles(request.user_id, ids)
-        items = [_item(article, request.visit, pictures) for article in articles]
+        articles = await features.lists.with_json_bodies(request.user_id, ids)
+        visit = request.visit
+        items = [_item(article, pictures.json_content(visit, body), visit) for article, body in articles]
         return {"id": stream, "direction": "ltr", "updated": int(time.time()), "items": items}
 
     @route(paths("stream/items/ids"), **_HIDDEN)
@@ -90,7 +92,7 @@ def item_routes(features: Features, pictures: Pictures) -> Routes:
     return [list_item_ids, list_items, list_stream, list_stream_as_atom]
 
 
-def _item(article: FullArticle, visit: Visit, pictures: Pictures) -> dict[str, Any]:
+def _item(article: Article, content: Raw, visit: Visit) -> dict[str, Any]:
     arrived = int(article.discovered_at.timestamp())
     published = int(article.published_at.timestamp()) if article.published_at else arrived
     url, feed = article.url or "", article.feed
@@ -122,7 +124,7 @@ def _item(article: FullArticle, visit: Visit, pictures: Pictures) -> dict[str, A
         "canonical": [{"href": url}],
         "alternate": [{"href": url, "type": "text/html"}],
         # The whole body goes here, the only place where NetNewsWire, ReadYou and newsboat look.
-        "summary": {"content": pictures.content(visit, article.content)},
+        "summary": {"content": content},
         "categories": categories,
         "origin": origin,
     }

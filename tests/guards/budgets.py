@@ -33,7 +33,6 @@ BUDGETS = {
 GROWING = {
     "GET /api/exports/epub: of a label": "A book holds one article in memory at a time.",
     "GET /api/exports/full": "It reads the articles in chunks.",
-    "POST /api/feeds/refresh": "Each fetch asks whether its host wants us to wait.",
     "DELETE /api/admin/users/{user_id}": "Each private feed is taken apart in transactions of its own.",
 }
 

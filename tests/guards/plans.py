@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 import apsw
+import psycopg
 
 from leafpost.schema import metadata
 from tests.guards.statistics import pretend_to_be_large
@@ -24,8 +25,6 @@ class Read(NamedTuple):
 def planner_of(server):
     """A function from a statement to its reads."""
     if url := server.settings.database_url:
-        import psycopg
-
         with psycopg.connect(url) as database, database.transaction(force_rollback=True):
             pretend_to_be_large(database)
             yield _Postgresql(database).reads
@@ -69,7 +68,7 @@ def _sqlite_reads(database, statement):
 
 class _Postgresql:
     def __init__(self, database):
-        self._database = database
+        self._database = psycopg.RawCursor(database)
         self._indexes = {
             index: (table, columns)
             for index, table, columns in database.execute(
@@ -80,7 +79,8 @@ class _Postgresql:
         }
 
     def reads(self, statement):
-        ((plans,),) = self._database.execute(f"EXPLAIN (FORMAT JSON) {statement.sql}", statement.values)
+        values = [statement.values[name] for name in statement.order]
+        ((plans,),) = self._database.execute(f"EXPLAIN (FORMAT JSON) {statement.sql}", values)
         return list(self._reads(plans[0]["Plan"], stops_early=False))
 
     def _reads(self, node, stops_early):

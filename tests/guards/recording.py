@@ -12,7 +12,12 @@ from leafpost.infra.db import Connection
 from leafpost.infra.tasks import Tasks
 
 # How often these ask is a matter of time, so they belong to nobody's count.
-_BY_A_TIMER = {"Batcher._store_batch", "Leases._keep_renewing", "Lists.await_page"}
+_BY_A_TIMER = {
+    "Batcher._store_batch",
+    "Leases._keep_renewing",
+    "Lists.await_page",
+    "Together._answer_waiting",
+}
 
 
 class Statement(NamedTuple):
@@ -21,6 +26,7 @@ class Statement(NamedTuple):
     sql: str
     values: dict
     lists: set
+    order: list
 
 
 class Recorder:
@@ -34,7 +40,9 @@ class Recorder:
         self._server = server
         self._background = server.run(_other_tasks())
         self._loop = next(iter(self._background)).get_loop()
-        for way in ("read", "scan", "write", "write_bulk"):
+        for way in {"read", "scan", "write", "write_bulk", "write_patiently"} & vars(
+            type(server.features.db)
+        ).keys():
             monkeypatch.setattr(server.features.db, way, self._following(getattr(server.features.db, way)))
         for way in ("all", "scalars", "scalar", "run", "run_each"):
             monkeypatch.setattr(Connection, way, self._noting(getattr(Connection, way)))
@@ -85,7 +93,7 @@ class Recorder:
             if hasattr(self._thread, "counted") and rows != ([],):
                 compiled = connection._compile(statement)
                 given = compiled.literals | dict(rows[0][0] if rows else values)
-                noted = Statement(_origin(), compiled.sql, given, compiled.lists)
+                noted = Statement(_origin(), compiled.sql, given, compiled.lists, compiled.order)
                 self._thread.counted.append(noted)
                 self.statements.setdefault((noted.origin, noted.sql), noted)
             return way(connection, statement, *rows, **values)

@@ -3,6 +3,7 @@
 from sqlalchemy import Boolean
 
 from leafpost.schema import metadata
+from leafpost.schema.search import INDEX_NAMES
 from tests.guards.allowed_scans import SMALL_TABLES
 
 _ROWS = {"users": 10**5, "subscriptions": 10**7, "articles": 10**7, "bodies": 10**7, "links": 10**8}
@@ -37,7 +38,7 @@ def pretend_to_be_large(database):
     database.execute("DELETE FROM pg_statistic WHERE starelid = ANY(%s::regclass[])", [list(metadata.tables)])
     with database.cursor() as cursor:
         cursor.executemany(
-            _SIZE, [{"table": name, "rows": _rows(name)} for name in (*metadata.tables, "search_index")]
+            _SIZE, [{"table": name, "rows": _rows(name)} for name in (*metadata.tables, *INDEX_NAMES)]
         )
         cursor.executemany(_COLUMN, [_statistics(column) for table in tables for column in table.c])
 

@@ -40,7 +40,7 @@ _ADD_ARTICLES = f"""
     FROM generate_series(1, {ARTICLES}) AS n;
     INSERT INTO links (user_id, subscription_id, article_id, shown_id, sort_at, created_at, updated_at)
     SELECT CASE WHEN id <= 1000 THEN 1 ELSE 2 + id / 10 END, id, id, id, id, 0, 0 FROM articles;
-    INSERT INTO search_index (article_id, words, title)
+    INSERT INTO search_index (id, words, title)
     SELECT id, CASE id % 10 WHEN 0 THEN ' common' ELSE ' other' END || ' w' || id % 999 || ' ', ''
     FROM articles
 """

@@ -85,6 +85,8 @@ def run_service(
     log_as_json(settings.log_level)
     # A request that needs the interpreter back from the writer thread waits this long at most.
     sys.setswitchinterval(0.001)
+    # By default a long list sets off many collections, and soon one of everything.
+    gc.set_threshold(10_000)
     uvloop.run(run())
     log.info("stopped")
 

@@ -1,6 +1,7 @@
 """Why an article is not for strangers, and what its addresses give away."""
 
 import re
+from functools import lru_cache
 from ipaddress import ip_address
 from typing import Literal
 from urllib.parse import unquote, urlsplit
@@ -30,14 +31,12 @@ _LOCAL_NAME = re.compile(r"\.(?:lan|local|localdomain|home|home\.arpa|internal|i
 def privacy_of_link(url: str) -> Privacy | None:
     if url.startswith(_IMPORTED_MAIL):
         return "mail"
-    if _names_a_secret(url):
-        return "secret_link"
-    return "local_link" if _is_local(urlsplit(url).hostname or "") else None
+    return "secret_link" if _names_a_key(url) else _privacy_of_site(_site_of(url))
 
 
 def feed_has_secret(url: str) -> bool:
     """Also a part that looks random: in an article's address that is an id, in a feed's often the key."""
-    if _names_a_secret(url):
+    if _names_a_key(url) or _privacy_of_site(_site_of(url)) == "secret_link":
         return True
     if _PUBLIC_IDS.match(url):
         return False
@@ -54,13 +53,24 @@ def _changes(run: str) -> int:
     return len(_CHANGE_OF_KIND.findall(run)) + len(_CHANGE_OF_CASE.findall(run))
 
 
-def _names_a_secret(url: str) -> bool:
-    """A user name or password, or a parameter that is named like a key."""
+def _names_a_key(url: str) -> bool:
+    return any(_SECRET_NAME.fullmatch(unquote(name).lower()) for name in _NAME.findall(url))
+
+
+def _site_of(url: str) -> str:
+    """At least all that comes before the path."""
+    return "/".join(url.split("/", 3)[:3])
+
+
+@lru_cache(maxsize=8_192)
+def _privacy_of_site(site: str) -> Privacy | None:
     try:
-        has_user = "@" in urlsplit(url).netloc
+        parts = urlsplit(site)
     except ValueError:
-        return True
-    return has_user or any(_SECRET_NAME.fullmatch(unquote(name).lower()) for name in _NAME.findall(url))
+        return "secret_link"
+    if "@" in parts.netloc:
+        return "secret_link"
+    return "local_link" if _is_local(parts.hostname or "") else None
 
 
 def _is_local(host: str) -> bool:

@@ -233,6 +233,7 @@ def _stop(starting: Future["ProcessPool"]) -> None:
 
 def _become_worker() -> None:
     os.nice(_NICENESS)
+    gc.set_threshold(10_000)  # A job makes many objects and few cycles.
     # pebble ignores SIGINT for us, but its SIGTERM handler cannot run while a job is stuck in C code.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     # Nor can the watching thread, so Linux is asked to kill us as well.

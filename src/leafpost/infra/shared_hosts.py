@@ -9,15 +9,16 @@ from contextlib import ExitStack, asynccontextmanager
 from sqlalchemy import bindparam, delete, select
 
 from leafpost.domain.clock import Clock
-from leafpost.infra.db import Connection, Database, bound, upsert
+from leafpost.infra.db import Connection, Database, among, bound, upsert
 from leafpost.infra.db.claims import Claims
 from leafpost.infra.fetch.errors import held_error
 from leafpost.infra.fetch.hosts import REQUESTS_PER_HOST, Host
+from leafpost.infra.together import Together
 from leafpost.schema.hosts import host_holds
 
 _ASK_AGAIN_SECONDS = (0.01, 0.05)
 
-_HELD_UNTIL = select(host_holds.c.held_until).where(host_holds.c.host == bindparam("host"))
+_HELD_UNTIL = select(*host_holds.c["host", "held_until"]).where(among(host_holds.c.host, "hosts"))
 _HOLD = upsert(
     lambda insert: (
         insert(host_holds)
@@ -38,13 +39,14 @@ class SharedHosts:
         self._claims = claims
         self._clock = clock
         self._ours: set[int] = set()
+        self._holds: Together[str, int | None] = Together(lambda hosts: db.read(_held_until, hosts))
 
     @asynccontextmanager
     async def turn(self, host: Host) -> AsyncIterator[None]:
         name = _name(host)
         with await self._wait_for_turn(name):
             # Only now: the request that had this turn before may have been told to wait.
-            until = await self._db.read(lambda connection: connection.scalar(_HELD_UNTIL, host=name))
+            until = await self._holds.ask(name)
             if until and (seconds := until - self._clock()) > 0:
                 raise held_error(seconds)
             yield
@@ -70,6 +72,10 @@ class SharedHosts:
                         if await self._claims.take(key):
                             return turn.pop_all()
             await asyncio.sleep(random.uniform(*_ASK_AGAIN_SECONDS))
+
+
+def _held_until(connection: Connection, hosts: list[str]) -> list[int | None]:
+    return list(map(dict(connection.all(_HELD_UNTIL, hosts=hosts)).get, hosts))
 
 
 def _name(host: Host) -> str:

@@ -123,6 +123,7 @@ subscriptions = Table(
     counter("total"),
     counter("unread"),
     counter("favorites"),
+    counter("last_arrival_at"),
     UniqueConstraint("user_id", "feed_id"),
     sqlite_autoincrement=True,
 )

@@ -142,7 +142,11 @@ link_labels = Table(
     reference("link_id", "links.id", "CASCADE", primary_key=True),
     reference("label_id", "labels.id", "CASCADE", primary_key=True),
     counter("labelled_at"),
+    # Copied from the link, which is never hidden, so that a label's page and counts need only an index.
+    number("sort_at"),
+    flag("is_read"),
     Index("link_labels_by_label", "label_id", "link_id"),
+    Index("link_labels_in_order", "label_id", "sort_at", "link_id", "is_read"),
     Index("link_labels_by_date", "label_id", "labelled_at", "link_id"),
 )
 

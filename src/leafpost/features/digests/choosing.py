@@ -12,7 +12,7 @@ from leafpost.infra.db import Connection, Row
 
 _SUGGESTED, _SUGGESTED_OF_A_FEED = 5, 2
 _BEST = 10
-_CONSIDERED = 2_000
+_CONSIDERED, _FEEDS_AT_ONCE = 2_000, 200
 _READS_IN_A_FAVORITE = 5
 # As if every feed had these too, so that one read article out of one does not make it the best.
 _IMAGINED_ARTICLES = 10
@@ -42,12 +42,17 @@ def choose(connection: Connection, user_id: int, now: int, since: int, left_out:
 
 def _best_unread(connection: Connection, user_id: int, since: int, left_out: Set[int]) -> list[int]:
     """The feeds take turns, the best liked first, and each gives its newest."""
-    feeds = connection.all(feeds_with_unread("everywhere"), user_id=user_id)
+    feeds = sorted(
+        connection.all(feeds_with_unread("everywhere"), user_id=user_id), key=_liking, reverse=True
+    )
     liking = {feed.id: _liking(feed) for feed in feeds}
     by_feed: defaultdict[int, list[Row]] = defaultdict(list)
-    for row in newest_unread(connection, feeds, _CONSIDERED, _BEST):
-        if row.created_at >= since and row.id not in left_out and not row.is_favorite:
-            by_feed[row.subscription_id].append(row)
+    for start in range(0, len(feeds), _FEEDS_AT_ONCE):
+        for row in newest_unread(connection, feeds[start : start + _FEEDS_AT_ONCE], _CONSIDERED, _BEST):
+            if row.created_at >= since and row.id not in left_out and not row.is_favorite:
+                by_feed[row.subscription_id].append(row)
+        if len(by_feed) >= _BEST:  # No later feed would get a turn.
+            break
     ranked = sorted(
         (turn, -liking[feed_id], -row.sort_at, row.id)
         for feed_id, rows in by_feed.items()

@@ -104,7 +104,7 @@ def host_of(url: str) -> str:
 def lock_feeds(connection: Connection, feed_ids: Iterable[int]) -> None:
     """Wait for whatever is being stored for these feeds. Call it before `lock_users`, as ingest does."""
     if connection.dialect == "postgresql":
-        connection.all(_LOCK, ids=list(feed_ids))
+        connection.run_each(_LOCK, [{"ids": list(feed_ids)}])
 
 
 def create_feed(connection: Connection, address: Address, now: int) -> None:

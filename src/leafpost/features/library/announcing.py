@@ -68,11 +68,11 @@ def announce_articles(connection: Connection, publisher: Publisher, user_id: int
 
 
 def announce_marks(
-    connection: Connection, publisher: Publisher, user_id: int, changed: list[MarkedArticle]
+    connection: Connection, publisher: Publisher, user_id: int, changed: list[ArticleMarks]
 ) -> None:
     """For a chunk of a job that changes nothing else. It reads nothing."""
     if changed:
-        publisher.publish(connection, user_id, ArticlesChanged(_by_marks(changed)))
+        publisher.publish(connection, user_id, ArticlesChanged(changed))
 
 
 def announce_article(connection: Connection, publisher: Publisher, user_id: int, link_id: int) -> None:

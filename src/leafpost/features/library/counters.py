@@ -5,7 +5,7 @@ from collections import defaultdict
 from msgspec import Struct
 from sqlalchemy import bindparam, func, select, update
 
-from leafpost.infra.db import Connection, Database
+from leafpost.infra.db import Connection, Database, bound
 from leafpost.schema.feeds import categories, subscriptions
 from leafpost.schema.library import ARCHIVED, SAVED, links
 
@@ -15,6 +15,12 @@ _ADJUST = (
     .values(
         {name: subscriptions.c[name] + bindparam(f"more_{name}") for name in ("total", "unread", "favorites")}
     )
+)
+_NOTE_ARRIVAL = (
+    update(subscriptions)
+    .where(subscriptions.c.id == bindparam("subscription_id"))
+    .where(subscriptions.c.last_arrival_at < bindparam("last_arrival_at"))
+    .values(bound("last_arrival_at"))
 )
 _OF_USER = (
     select(*subscriptions.c["id", "category_id", "removed_at", "total", "unread", "favorites"])
@@ -37,6 +43,7 @@ class Tally:
 
     def __init__(self) -> None:
         self._changes: defaultdict[int, list[int]] = defaultdict(lambda: [0, 0, 0])
+        self._arrivals: dict[int, int] = {}
 
     def add(self, subscription_id: int, is_read: bool, is_favorite: bool, links: int = 1) -> None:
         change = self._changes[subscription_id]
@@ -44,15 +51,21 @@ class Tally:
         change[1] += 0 if is_read else links
         change[2] += links if is_favorite else 0
 
-    def remove(self, subscription_id: int, is_read: bool, is_favorite: bool) -> None:
-        self.add(subscription_id, is_read, is_favorite, links=-1)
+    def remove(self, subscription_id: int, is_read: bool, is_favorite: bool, links: int = 1) -> None:
+        self.add(subscription_id, is_read, is_favorite, -links)
+
+    def note_arrival(self, subscription_id: int, at: int) -> None:
+        self._arrivals[subscription_id] = max(at, self._arrivals.get(subscription_id, 0))
 
     def store(self, connection: Connection) -> None:
         rows = [
             {"subscription_id": key, "more_total": total, "more_unread": unread, "more_favorites": favorites}
             for key, (total, unread, favorites) in self._changes.items()
+            if total or unread or favorites
         ]
         connection.run_each(_ADJUST, rows)
+        arrivals = [{"subscription_id": key, "last_arrival_at": at} for key, at in self._arrivals.items()]
+        connection.run_each(_NOTE_ARRIVAL, arrivals)
 
 
 class CategoryCount(Struct):

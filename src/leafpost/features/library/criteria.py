@@ -4,7 +4,7 @@ import operator
 from typing import Literal
 
 from msgspec import Struct
-from sqlalchemy import ColumnElement, bindparam, false, or_, select, true
+from sqlalchemy import ColumnElement, bindparam, case, exists, false, or_, select, true
 
 from leafpost.features.library.selection import BY_SAVING, IS_SAVED, IS_UNFOLLOWED
 from leafpost.schema.library import ARCHIVED, SAVED, VISIBLE, link_labels, links
@@ -51,11 +51,12 @@ _STATES: dict[State, ColumnElement[bool]] = {
 _WITHIN = _STATES | {"saved": IS_SAVED, "queued": SAVED & BY_SAVING, "archived": ARCHIVED & BY_SAVING}
 
 
-def conditions_of(criteria: Criteria) -> list[ColumnElement[bool]]:
+def conditions_of(criteria: Criteria, *, as_filters: bool = False) -> list[ColumnElement[bool]]:
+    """`as_filters` offers the planner no way in but the user's links."""
     # Adding zero keeps the planner from walking all the user's links instead.
-    user_id = links.c.user_id + 0 if any(map(_is_a_way_in, criteria.within)) else links.c.user_id
-    conditions = [user_id == bindparam("user_id"), VISIBLE]
-    conditions += (_holds(group) if isinstance(group, Place) else _WITHIN[group] for group in criteria.within)
+    has_way_in = any(map(_is_a_way_in, criteria.within)) and not as_filters
+    conditions = [(links.c.user_id + 0 if has_way_in else links.c.user_id) == bindparam("user_id"), VISIBLE]
+    conditions += map(_as_filter if as_filters else _as_way_in, criteria.within)
     conditions += (_holds(group).is_not(True) for group in criteria.without)
     if criteria.within_any:
         conditions.append(or_(*map(_holds, criteria.within_any)))
@@ -75,6 +76,20 @@ def conditions_of(criteria: Criteria) -> list[ColumnElement[bool]]:
 def _is_a_way_in(group: State | Place) -> bool:
     """Whether its links are found without the user's id."""
     return group.kind != "category" if isinstance(group, Place) else group in ("saved", "unfollowed")
+
+
+def _as_way_in(group: State | Place) -> ColumnElement[bool]:
+    return _holds(group) if isinstance(group, Place) else _WITHIN[group]
+
+
+def _as_filter(group: State | Place) -> ColumnElement[bool]:
+    if isinstance(group, Place) and group.kind == "label":
+        is_on = exists().where(
+            link_labels.c.link_id == links.c.id, link_labels.c.label_id == storable(group.id or 0)
+        )
+        return links.c.is_labelled & is_on
+    # As one true-or-false value, a condition offers no index.
+    return case((_holds(group), 1), else_=0) == 1
 
 
 def _holds(group: State | Place) -> ColumnElement[bool]:

@@ -157,6 +157,7 @@ class Delivery:
         if not arrivals:
             return
         now, tally, rows = self._clock(), Tally(), []
+        tally.note_arrival(subscriber.id, now)
         for article, is_read in arrivals:
             tally.add(subscriber.id, is_read, False)
             rows.append(

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, and_, bindparam, false, func, select, union_all
+from sqlalchemy import ColumnElement, CompoundSelect, Select, and_, bindparam, func, select, union_all
 
 from leafpost.features.library.criteria import Criteria, conditions_of
 from leafpost.features.library.cursors import (
@@ -133,7 +133,7 @@ def _matches(
         wanted = and_(wanted, and_(*conditions_of(criteria)).is_(True))
     gathered = (
         select(links.c.id, links.c.sort_at)
-        .select_from(DrivenJoin(index.table, links, links.c.shown_id == index.article_id))
+        .select_from(DrivenJoin(index.table, links, links.c.shown_id == index.id))
         .where(index.matches, wanted)
     )
     if order == "relevance":
@@ -155,11 +155,16 @@ def _matches(
 
 def _with_notes(
     in_text: Select[*tuple[Any, ...]], dialect: str, wanted: ColumnElement[bool]
-) -> Select[*tuple[Any, ...]]:
+) -> CompoundSelect[*tuple[Any, ...]]:
     """Also the articles that match only in a highlight."""
-    noted = select(highlights.c.link_id).where(highlights.c.id.in_(highlights_matching(dialect)))
-    in_notes = select(links.c.id, links.c.sort_at).where(links.c.id.in_(noted), wanted.is_(True))
-    is_ranked = "in_title" in in_text.selected_columns
-    both = union_all(in_text, in_notes.add_columns(false()) if is_ranked else in_notes).subquery()
-    merged: Select[*tuple[Any, ...]] = select(both.c.id, both.c.sort_at).group_by(both.c.id, both.c.sort_at)
-    return merged.add_columns(func.count().filter(both.c.in_title).label("in_title")) if is_ranked else merged
+    noted = (
+        select(highlights.c.link_id)
+        .where(highlights.c.id.in_(highlights_matching(dialect)))
+        .where(highlights.c.user_id + 0 == bindparam("user_id"))
+        .cte("noted")
+    )
+    is_noted = links.c.id.in_(select(noted))
+    in_notes = select(links.c.id, links.c.sort_at).where(is_noted, wanted.is_(True))
+    if "in_title" in in_text.selected_columns:
+        in_notes = in_notes.add_columns(matching(dialect).has_title(links.c.shown_id))
+    return union_all(in_text.where(~is_noted), in_notes)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy import bindparam, case, delete, exists, func, insert, select, update
+from sqlalchemy import BigInteger, bindparam, case, delete, exists, func, insert, select, update
 
 from leafpost.domain.names import clean_name, folded
 from leafpost.infra.db import Connection, among, bound, lock_users, upsert
@@ -22,15 +22,19 @@ _CREATE = (
     .values(bound("user_id", "name", "folded_name", "color", "description", "position"))
     .returning(labels.c.id)
 )
+_NEW = select(
+    *links.c["id", "sort_at", "is_read"], *(bindparam(name, type_=BigInteger) for name in ("label", "now"))
+).where(links.c.id == bindparam("link"))
 _PUT_ON = upsert(
     lambda insert: (
         insert(link_labels)
-        .values(bound("link_id", "label_id", "labelled_at"))
+        .from_select(["link_id", "sort_at", "is_read", "label_id", "labelled_at"], _NEW)
         .on_conflict_do_nothing()
         .returning(link_labels.c.link_id)
     )
 )
 _OF_LINKS = among(link_labels.c.link_id, "link_ids")
+_NOTE_READING = update(link_labels).where(_OF_LINKS).values(bound("is_read"))
 _TAKE_OFF = (
     delete(link_labels)
     .where(_OF_LINKS, among(link_labels.c.label_id, "ids"))
@@ -70,7 +74,7 @@ def label_ids(connection: Connection, user_id: int, names: Iterable[str], *, cre
 
 def put_on(connection: Connection, pairs: Iterable[tuple[int, int]], now: int) -> set[int]:
     """Takes pairs of link and label id, all one user's. Returns the links that changed."""
-    rows = [{"link_id": link_id, "label_id": label_id, "labelled_at": now} for link_id, label_id in pairs]
+    rows = [{"link": link_id, "label": label_id, "now": now} for link_id, label_id in pairs]
     return note_change(connection, connection.run_each(_PUT_ON, rows), now)
 
 
@@ -79,6 +83,12 @@ def take_off(
 ) -> set[int]:
     statement = _TAKE_OFF_OTHERS if all_but else _TAKE_OFF
     return note_change(connection, connection.scalars(statement, link_ids=link_ids, ids=list(ids)), now)
+
+
+def note_reading(connection: Connection, link_ids: list[int], is_read: bool) -> None:
+    """Call for labelled links that become read or unread."""
+    if link_ids:
+        connection.run(_NOTE_READING, link_ids=link_ids, is_read=is_read)
 
 
 def note_change(connection: Connection, link_ids: Iterable[int], now: int) -> set[int]:

@@ -182,10 +182,10 @@ def _walk(
 
 @cache
 def _places(shape: Shape, part: Part, is_oldest_first: bool, has_cursor: bool) -> Select[*tuple[Any, ...]]:
-    query = select(shape.sort_at, links.c.id).where(_of_part(shape, part))
+    query = select(*shape.order).where(_of_part(shape, part))
     if has_cursor:
-        query = query.where(past_cursor(shape.sort_at, links.c.id, is_oldest_first))
-    ordered = query.order_by(*in_order(shape.sort_at, links.c.id, is_oldest_first))
+        query = query.where(past_cursor(*shape.order, is_oldest_first))
+    ordered = query.order_by(*in_order(*shape.order, is_oldest_first))
     return ordered.limit(bindparam("limit")).offset(bindparam("offset"))
 
 

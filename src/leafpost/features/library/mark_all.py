@@ -1,6 +1,5 @@
 """Mark-all-read and its Undo. Each is a job in chunks, so that a million articles hold nobody up."""
 
-from bisect import bisect_right
 from functools import cache
 from typing import Any
 
@@ -19,10 +18,9 @@ from leafpost.features.library.values import Selection
 from leafpost.formats.search.query import parse_query
 from leafpost.infra.db import Connection, Database
 from leafpost.infra.jobs import JobNotFoundError, Jobs, Run
-from leafpost.schema.library import links
 
 MARK_ALL, UNDO = "mark-all-read", "undo-mark-all-read"
-_CHUNK = 1_000
+_BATCH, _CHUNK = 25_000, 1_000
 
 
 class MarkedAll(Struct):
@@ -35,9 +33,15 @@ class _Order(Selection, frozen=True):
 
 
 class _Progress(Struct):
+    """Links come in batches, by date. All up to `after` are done, and up to `until` those to `last_id`."""
+
     chunks: int = 0
-    changed: int = 0
-    cursor: Cursor | None = None
+    after: tuple[int, int] | None = None
+    until: tuple[int, int] | None = None
+    last_id: int = 0
+
+    def has_done(self, place: tuple[int, int]) -> bool:
+        return bool(self.until and place <= self.until and place[1] <= self.last_id)
 
 
 class StillMarkingError(ConflictError):
@@ -83,13 +87,17 @@ class MarkAll:
 
     async def run_marking(self, run: Run) -> None:
         order = await self._jobs.given(run, _Order)
-        # A search is run once, and outside the writer.
-        found = (
-            await self._db.scan(all_matches, run.user_id, parse_query(order.q), order) if order.q else None
-        )
-        progress: _Progress | None = run.saved_state(_Progress) or _Progress()
-        while progress:
-            progress = await self._db.write_bulk(self._mark_chunk, run, order, found, progress)
+        progress = run.saved_state(_Progress) or _Progress()
+        while batch := await self._db.scan(_gather, run.user_id, order, progress.after):
+            # Close in both date and id, a chunk's links share few pages of the table and its indexes.
+            ids = sorted(place[1] for place in batch if not progress.has_done(place))
+            for start in range(0, len(ids), _CHUNK):
+                chunk = ids[start : start + _CHUNK]
+                progress = _Progress(progress.chunks + 1, progress.after, batch[-1], chunk[-1])
+                await self._db.write_bulk(self._mark_chunk, run, chunk, progress)
+            if order.q or len(batch) < _BATCH:
+                return
+            progress = _Progress(progress.chunks, batch[-1])
 
     async def run_undo(self, run: Run) -> None:
         marking_id = await self._jobs.given(run, int)
@@ -97,47 +105,36 @@ class MarkAll:
             for position, ids in chunks.items():
                 await self._db.write_bulk(self._undo_chunk, run, marking_id, position, ids)
 
-    def _mark_chunk(
-        self,
-        connection: Connection,
-        run: Run,
-        selection: Selection,
-        found: list[tuple[int, int]] | None,
-        old: _Progress,
-    ) -> _Progress | None:
-        if found is None:
-            shape, parameters = resolve(connection, run.user_id, selection)
-            rows = connection.all(
-                _next(shape, old.cursor is not None), **parameters, **cursor_parameters(old.cursor)
-            )
-        else:
-            start = bisect_right(found, (old.cursor.sort_at, old.cursor.id)) if old.cursor else 0
-            rows = found[start : start + _CHUNK]
-        changed = store_marks(
-            connection, run.user_id, [key for _, key in rows], Marks(is_read=True), self._clock()
-        ).changed
-        new = _Progress(
-            old.chunks + 1, old.changed + len(changed), Cursor(0, *rows[-1]) if rows else old.cursor
-        )
-        self._jobs.advance(
-            connection, run, len(changed), state=new, line=(old.chunks, [mark.id for mark in changed])
-        )
-        announce_marks(connection, self._publisher, run.user_id, changed)
-        return new if len(rows) == _CHUNK else None
+    def _mark_chunk(self, connection: Connection, run: Run, ids: list[int], progress: _Progress) -> None:
+        marked = store_marks(connection, run.user_id, ids, Marks(is_read=True), self._clock())
+        changed = marked.changed_ids
+        self._jobs.advance(connection, run, len(changed), state=progress, line=(progress.chunks, changed))
+        announce_marks(connection, self._publisher, run.user_id, marked.changed)
 
     def _undo_chunk(
         self, connection: Connection, run: Run, marking_id: int, position: int, ids: list[int]
     ) -> None:
         # Each chunk is undone once, so a repeated Undo leaves alone what was read since.
         if self._jobs.remove_line(connection, marking_id, position):
-            changed = store_marks(connection, run.user_id, ids, Marks(is_read=False), self._clock()).changed
-            self._jobs.advance(connection, run, len(changed))
-            announce_marks(connection, self._publisher, run.user_id, changed)
+            marked = store_marks(connection, run.user_id, ids, Marks(is_read=False), self._clock())
+            self._jobs.advance(connection, run, len(marked.changed_ids))
+            announce_marks(connection, self._publisher, run.user_id, marked.changed)
+
+
+def _gather(
+    connection: Connection, user_id: int, order: _Order, after: tuple[int, int] | None
+) -> list[tuple[int, int]]:
+    """The date and id of the next links, the oldest first. A search is run only once, so it gives all."""
+    if order.q:
+        return all_matches(connection, user_id, parse_query(order.q), order)
+    shape, parameters = resolve(connection, user_id, order)
+    cursor = Cursor(0, *after) if after else None
+    return connection.all(_next(shape, cursor is not None), **parameters, **cursor_parameters(cursor))
 
 
 @cache
 def _next(shape: Shape, has_cursor: bool) -> Select[*tuple[Any, ...]]:
-    query = select(links.c.sort_at, links.c.id).where(of_listed_links(shape))
+    query = select(*shape.order).where(of_listed_links(shape))
     if has_cursor:
-        query = query.where(past_cursor(links.c.sort_at, links.c.id, is_oldest_first=True))
-    return query.order_by(*in_order(links.c.sort_at, links.c.id, is_oldest_first=True)).limit(_CHUNK)
+        query = query.where(past_cursor(*shape.order, is_oldest_first=True))
+    return query.order_by(*in_order(*shape.order, is_oldest_first=True)).limit(_BATCH)

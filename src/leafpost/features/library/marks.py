@@ -1,10 +1,13 @@
 """Read, favourite, saved and archived, and how far someone has read."""
 
-from msgspec import Struct
+from collections import Counter, defaultdict
+
+from msgspec import Struct, structs
 from sqlalchemy import bindparam, select, update
 
-from leafpost.domain.events import MarkedArticle
+from leafpost.domain.events import ArticleMarks, MarkedArticle
 from leafpost.features.library.counters import Tally
+from leafpost.features.library.labelling import note_reading
 from leafpost.features.library.loading import OWN_LINKS, check_link
 from leafpost.features.library.values import ArticleNotFoundError
 from leafpost.infra.batch import Batcher
@@ -12,7 +15,10 @@ from leafpost.infra.db import Connection, Database, Row, among, bound, lock_user
 from leafpost.schema.library import links
 
 _MARKS = ("is_read", "is_favorite", "saved_at", "archived_at")
-_STATES = select(*links.c["id", "subscription_id"], *links.c[_MARKS]).where(OWN_LINKS)
+_STATES = select(
+    *links.c["id", "subscription_id", "is_labelled", "is_read", "is_favorite"],
+    *(at.is_not(None).label(at.name) for at in links.c["saved_at", "archived_at"]),
+).where(OWN_LINKS)
 # One statement for each mark: SQLite rewrites every index that mentions a column being set.
 _SET = {
     mark: update(links).where(among(links.c.id, "ids")).values(bound(mark, "updated_at")) for mark in _MARKS
@@ -31,37 +37,54 @@ class Marks(Struct, frozen=True):
 
 class Marked(Struct):
     found: list[int]
-    changed: list[MarkedArticle]
+    changed: list[ArticleMarks]
     newly_saved: list[int]
+
+    @property
+    def changed_ids(self) -> list[int]:
+        return [key for alike in self.changed for key in alike.ids]
+
+    @property
+    def articles(self) -> list[MarkedArticle]:
+        groups = map(structs.astuple, self.changed)
+        return [MarkedArticle(key, *marks) for ids, *marks in groups for key in ids]
 
 
 def store_marks(connection: Connection, user_id: int, ids: list[int], marks: Marks, now: int) -> Marked:
     """Stale ids, and other users', are passed over."""
     lock_users(connection, (user_id,))
-    rows = connection.all(_STATES, user_id=user_id, ids=ids)
-    tally, changed = Tally(), []
-    by_value: dict[tuple[str, bool], list[int]] = {}
-    for row in rows:
-        was = marks_of(row)
-        new = _after(was, marks)
-        if new != was:
-            for mark, before, after in zip(_MARKS, was, new, strict=True):
-                if before != after:
-                    by_value.setdefault((mark, after), []).append(row.id)
-            _count(tally, row, *new[:2])
-            changed.append(MarkedArticle(row.id, *new))
+    by_state: defaultdict[tuple[bool, ...], list[Row]] = defaultdict(list)
+    for row in connection.all(_STATES, user_id=user_id, ids=ids):
+        by_state[row[-len(_MARKS) :]].append(row)
+    tally, marked = Tally(), Marked([], [], [])
+    by_value: defaultdict[tuple[str, bool], list[int]] = defaultdict(list)
+    for state, rows in by_state.items():
+        was, link_ids = tuple(map(bool, state)), [row.id for row in rows]
+        marked.found += link_ids
+        if (new := _after(was, marks)) == was:
+            continue
+        marked.changed.append(ArticleMarks(link_ids, *new))
+        for mark, before, after in zip(_MARKS, was, new, strict=True):
+            if before != after:
+                by_value[mark, after] += link_ids
+        for subscription_id, count in Counter([row.subscription_id for row in rows]).items():
+            tally.remove(subscription_id, was[0], was[1], count)
+            tally.add(subscription_id, new[0], new[1], count)
+        if new[0] != was[0]:
+            note_reading(connection, [row.id for row in rows if row.is_labelled], new[0])
     for (mark, is_set), link_ids in by_value.items():
         value = (now if is_set else None) if mark.endswith("_at") else is_set
-        connection.run(_SET[mark], ids=link_ids, updated_at=now, **{mark: value})
+        connection.run_each(_SET[mark], [{"ids": link_ids, "updated_at": now, mark: value}])
     tally.store(connection)
-    return Marked([row.id for row in rows], changed, by_value.get(("saved_at", True), []))
+    marked.newly_saved = by_value["saved_at", True]
+    return marked
 
 
 def marks_of(row: Row) -> tuple[bool, bool, bool, bool]:
     return bool(row.is_read), bool(row.is_favorite), row.saved_at is not None, row.archived_at is not None
 
 
-def _after(was: tuple[bool, bool, bool, bool], marks: Marks) -> tuple[bool, bool, bool, bool]:
+def _after(was: tuple[bool, ...], marks: Marks) -> tuple[bool, bool, bool, bool]:
     """Archiving saves, and un-saving takes out of the archive."""
     is_saved = (was[2] or bool(marks.is_archived)) if marks.is_saved is None else marks.is_saved
     return (
@@ -70,11 +93,6 @@ def _after(was: tuple[bool, bool, bool, bool], marks: Marks) -> tuple[bool, bool
         is_saved,
         is_saved and (was[3] if marks.is_archived is None else marks.is_archived),
     )
-
-
-def _count(tally: Tally, row: Row, is_read: bool, is_favorite: bool) -> None:
-    tally.remove(row.subscription_id, row.is_read, row.is_favorite)
-    tally.add(row.subscription_id, is_read, is_favorite)
 
 
 class Positions:

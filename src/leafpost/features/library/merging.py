@@ -16,7 +16,7 @@ _OF_SUBSCRIPTION = (
     select(
         *LIKENESS,
         links.c.id.label("link_id"),
-        *links.c["is_read", "is_favorite", "is_hidden"],
+        *links.c["is_read", "is_favorite", "is_hidden", "created_at"],
         IS_KEPT.label("is_kept"),
     )
     .join_from(links, articles, articles.c.id == links.c.article_id)
@@ -54,6 +54,7 @@ def absorb(connection: Connection, user_id: int, source_id: int, target_id: int)
         if not row.is_hidden:
             tally.remove(source_id, row.is_read, row.is_favorite)
             tally.add(target_id, row.is_read, row.is_favorite)
+            tally.note_arrival(target_id, row.created_at)
         other = next((by_sign[sign] for sign in item_signs(row) if sign in by_sign), None)
         if other and other.link_id not in paired:
             paired.add(other.link_id)

@@ -73,6 +73,7 @@ def add_pages(connection: Connection, user_id: int, pages: Sequence[NewPage], no
     lock_users(connection, (user_id,))
     subscription_id = hidden_subscription(connection, user_id, now)
     tally, rows = Tally(), []
+    tally.note_arrival(subscription_id, now)
     for page, article_id in zip(
         pages, store_snapshots(connection, [page.snapshot for page in pages]), strict=True
     ):

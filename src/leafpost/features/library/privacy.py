@@ -41,7 +41,7 @@ _REMEMBER_ALL = upsert(
     )
 )
 
-_feed_has_secret = lru_cache(maxsize=512)(feed_has_secret)
+_feed_has_secret = lru_cache(maxsize=8_192)(feed_has_secret)
 
 
 def privacy_of(connection: Connection, link_ids: list[int]) -> dict[int, Privacy | None]:
@@ -51,7 +51,7 @@ def privacy_of(connection: Connection, link_ids: list[int]) -> dict[int, Privacy
         reasons = {found.get(row.id), row.reason, _of_feed(row), row.link and privacy_of_link(row.link)}
         if row.url is None and row.has_unfetched_excerpt:  # An import's, which may be the user's own words.
             reasons.add("own_copy")
-        found[row.id] = next((reason for reason in _BY_GRAVITY if reason in reasons), None)
+        found[row.id] = min(filter(None, reasons), key=_BY_GRAVITY.index, default=None)
     return found
 
 

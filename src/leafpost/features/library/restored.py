@@ -12,6 +12,7 @@ from sqlalchemy import bindparam, insert, select, union, update
 
 from leafpost.features.library.articles import insert_articles
 from leafpost.features.library.counters import Tally
+from leafpost.features.library.labelling import note_reading
 from leafpost.features.library.likeness import LIKENESS, Likeness, held_signs, sought_signs
 from leafpost.features.library.pages import hidden_subscription, links_by_url
 from leafpost.features.library.snapshots import show, store_snapshots
@@ -144,6 +145,7 @@ def _merge(connection: Connection, by_link: dict[int, RestoredLink], now: int) -
             tally.add(row.subscription_id, new["is_read"], new["is_favorite"])
             changes.append({"link_id": row.id, "updated_at": now, **new})
     connection.run_each(_MARK, changes)
+    note_reading(connection, [change["link_id"] for change in changes if change["is_read"]], True)
     tally.store(connection)
     if texts:
         show(connection, texts, now)
@@ -159,6 +161,7 @@ def _insert(
     for link, home in placed:
         article_id = next(items if home.feed_id else pages)
         tally.add(home.id, link.is_read, link.is_favorite)
+        tally.note_arrival(home.id, min(link.created_at, now))
         rows.append(
             {
                 "user_id": user_id,

@@ -3,7 +3,19 @@
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import BigInteger, ColumnElement, Select, and_, bindparam, cast, func, or_, select, union_all
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Select,
+    and_,
+    bindparam,
+    cast,
+    func,
+    or_,
+    select,
+    true,
+    union_all,
+)
 
 from leafpost.features.library.values import (
     CategoryNotFoundError,
@@ -40,6 +52,11 @@ _IN_STATE: dict[Filter, ColumnElement[bool]] = {
     "favorites": FAVORITE,
     "saved": SAVED,
     "archived": ARCHIVED,
+}
+_LABELLED_IN_STATE: dict[Filter, ColumnElement[bool]] = {
+    "all": true(),
+    "unread": ~link_labels.c.is_read,
+    "read": link_labels.c.is_read,
 }
 COUNTED: dict[Filter, ColumnElement[int]] = {
     "all": subscriptions.c.total,
@@ -98,8 +115,18 @@ class Shape(NamedTuple):
         return self.filter in COUNTED and not any(narrowings)
 
     @property
-    def sort_at(self) -> ColumnElement[int]:
-        return links.c.saved_at if self.filter in ("saved", "archived") else links.c.sort_at
+    def is_whole_label(self) -> bool:
+        """Whether the label's own rows say all that it asks about."""
+        narrowings = (self.has_after_id, self.has_age, self.has_arrival, self.is_unfollowed)
+        is_plain = self.place == "everywhere" and self.filter in _LABELLED_IN_STATE and not any(narrowings)
+        return self.has_label and is_plain
+
+    @property
+    def order(self) -> tuple[ColumnElement[int], ColumnElement[int]]:
+        """The date and the link's id, in the table that `of_listed_links` speaks of."""
+        if self.is_whole_label:
+            return link_labels.c.sort_at, link_labels.c.link_id
+        return links.c.saved_at if self.filter in ("saved", "archived") else links.c.sort_at, links.c.id
 
 
 class Resolved(NamedTuple):
@@ -186,6 +213,11 @@ def of_links(shape: Shape, *, by_user: bool = True) -> ColumnElement[bool]:
 
 
 def of_listed_links(shape: Shape) -> ColumnElement[bool]:
+    if shape.is_whole_label:
+        had_arrived = link_labels.c.link_id + 0 <= bindparam("max_id") if shape.has_max_id else true()
+        return and_(
+            link_labels.c.label_id == bindparam("label_id"), _LABELLED_IN_STATE[shape.filter], had_arrived
+        )
     if shape.has_after_id:
         return _of_arrivals(shape._replace(has_after_id=False), after="arrived_after")
     if shape.has_label:

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Literal
 
+import msgspec
 from msgspec import Struct, structs
-from sqlalchemy import ColumnElement, bindparam, func, select
+from sqlalchemy import ColumnElement, Text, bindparam, cast, func, select
 
 from leafpost.domain.errors import NotFoundError
 from leafpost.features.library.criteria import Criteria, Place, State, conditions_of, storable
@@ -33,6 +34,10 @@ class Newest(Struct):
     unread_by_label: dict[int, int]
 
 
+_MOST = 2**31 - 1
+# Up to so many links are gathered and sorted. Of more, a walk through all the user's soon finds a page.
+_FEW = 5_000
+
 _MARKABLE: dict[State, Selection] = {
     "everything": Selection(),
     "unread": Selection(),
@@ -46,22 +51,16 @@ _SORT_KEYS: dict[SortKey, list[ColumnElement[int]]] = {
     "updated": [links.c.updated_at],
     "archived": [func.coalesce(links.c.archived_at, 0)],
 }
-_OF_FEED = links.alias()
-# By id and not by date, or an article that comes late with an old date would not show.
-_LATEST_ID = (
-    select(func.max(_OF_FEED.c.id + 0))
-    .where(_OF_FEED.c.subscription_id == subscriptions.c.id, ~_OF_FEED.c.is_hidden)
-    .correlate(subscriptions)
+_NEWEST_BY_FEED = select(*subscriptions.c["id", "category_id", "removed_at", "last_arrival_at"]).where(
+    subscriptions.c.user_id == bindparam("user_id"), subscriptions.c.total > 0
 )
-_LATEST_ARRIVAL = select(links.c.created_at).where(links.c.id == _LATEST_ID.scalar_subquery())
-_NEWEST_BY_FEED = select(
-    *subscriptions.c["id", "category_id", "removed_at"], _LATEST_ARRIVAL.label("at")
-).where(subscriptions.c.user_id == bindparam("user_id"), subscriptions.c.total > 0)
+_IS_ON = link_labels.c.label_id == labels.c.id
+_LATEST_LABELLED = select(func.max(link_labels.c.link_id)).where(_IS_ON).correlate(labels).scalar_subquery()
 _BY_LABEL = (
-    select(link_labels.c.label_id, func.max(links.c.created_at), func.count().filter(~links.c.is_read))
-    .select_from(DrivenJoin(labels, link_labels).join(links))
+    select(labels.c.id, links.c.created_at)
+    .add_columns(select(func.count()).where(_IS_ON, ~link_labels.c.is_read).scalar_subquery())
+    .select_from(DrivenJoin(labels, links, links.c.id == _LATEST_LABELLED))
     .where(labels.c.user_id == bindparam("user_id"))
-    .group_by(link_labels.c.label_id)
 )
 _SAVED_AMONG = select(links.c.id).where(OWN_LINKS, links.c.saved_at.is_not(None))
 _SAVED_ADDRESSES = (
@@ -86,17 +85,8 @@ class Syncing:
         limit: int | None = None,
         offset: int = 0,
     ) -> list[int]:
-        # With a narrower index to hand, adding zero keeps the planner from walking all links in id order.
-        is_narrowed = by == "arrival" and set(criteria.within) - {"everything", "read"}
-        keys = [*_SORT_KEYS[by], links.c.id + 0 if is_narrowed else links.c.id]
-        query = (
-            select(links.c.id)
-            .where(*conditions_of(criteria))
-            .order_by(*(key if is_rising else key.desc() for key in keys))
-            .limit(None if limit is None else min(limit, 2**31 - 1))
-            .offset(min(offset, 2**31 - 1) or None)
-        )
-        return await self._db.scan(lambda connection: connection.scalars(query, user_id=user_id))
+        limit, offset = min(_MOST if limit is None else limit, _MOST), min(offset, _MOST)
+        return await self._db.scan(_ids, user_id, criteria, by, is_rising, limit, offset)
 
     async def count(self, user_id: int, criteria: Criteria) -> int:
         query = select(func.count()).where(*conditions_of(criteria))
@@ -144,16 +134,49 @@ class Syncing:
 
     async def newest(self, user_id: int) -> Newest:
         def find(connection: Connection) -> Newest:
-            of_feeds = sorted(connection.all(_NEWEST_BY_FEED, user_id=user_id), key=lambda row: row.at)
+            of_feeds = sorted(connection.all(_NEWEST_BY_FEED, user_id=user_id), key=lambda row: row[-1])
             of_labels = connection.all(_BY_LABEL, user_id=user_id)
             return Newest(
-                {row.id: row.at for row in of_feeds},
-                {row.category_id: row.at for row in of_feeds if row.category_id and row.removed_at is None},
+                {key: at for key, _, _, at in of_feeds},
+                {
+                    category_id: at
+                    for _, category_id, left_at, at in of_feeds
+                    if category_id and left_at is None
+                },
                 {label_id: at for label_id, at, _ in of_labels},
                 {label_id: unread for label_id, _, unread in of_labels},
             )
 
         return await self._db.scan(find)
+
+
+def _ids(
+    connection: Connection,
+    user_id: int,
+    criteria: Criteria,
+    by: SortKey,
+    is_rising: bool,
+    limit: int,
+    offset: int,
+) -> list[int]:
+    def in_order(conditions: list[ColumnElement[bool]], key: ColumnElement[int]) -> list[int]:
+        keys = (each if is_rising else each.desc() for each in (*_SORT_KEYS[by], key))
+        page = select(links.c.id).where(*conditions).order_by(*keys).limit(limit).offset(offset).subquery()
+        # As one value: a row for each id would take longer than finding them.
+        joined = connection.scalar(
+            select(func.string_agg(cast(page.c.id, Text), ",")), user_id=user_id
+        )
+        return msgspec.json.decode(f"[{joined or ''}]", type=list[int])
+
+    conditions = conditions_of(criteria)
+    if not set(criteria.within) - {"everything", "read"}:
+        return in_order(conditions, links.c.id)
+    if by in ("arrival", "published"):
+        beyond_few = select(links.c.id).where(*conditions).offset(_FEW).limit(1)
+        if connection.scalar(beyond_few, user_id=user_id):
+            return in_order(conditions_of(criteria, as_filters=True), links.c.id)
+    # Adding zero keeps the planner from walking all links in the order of their ids.
+    return in_order(conditions, links.c.id + 0 if by == "arrival" else links.c.id)
 
 
 def _selection_of(group: State | Place) -> Selection | None:

@@ -55,7 +55,7 @@ def act(
     changed: dict[int, MarkedArticle] = {}
     for marks, ids in marking.items():
         marked = store_marks(connection, user_id, list(ids), marks, now)
-        changed |= {article.id: article for article in marked.changed}
+        changed |= {article.id: article for article in marked.articles}
         if marked.newly_saved:
             keep_saved(connection, user_id, marked.newly_saved, now)
     if changed:

@@ -97,7 +97,7 @@ class Changes:
         now = self._clock()
         marked = store_marks(connection, user_id, ids, change.marks, now)
         if marked.changed:
-            self._publisher.publish(connection, user_id, ArticlesMarked(marked.changed))
+            self._publisher.publish(connection, user_id, ArticlesMarked(marked.articles))
         if marked.newly_saved:
             keep_saved(connection, user_id, marked.newly_saved, now)
             owe_news(connection, marked.newly_saved)

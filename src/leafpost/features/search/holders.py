@@ -25,10 +25,10 @@ _HOLDERS = PerDialect(
     """),
     # All the words, less those that the article lacks. GIN would fetch every user's matches, row by row.
     postgresql=_statement("""
-        SELECT article_id, unnest(tsvector_to_array(
+        SELECT id, unnest(tsvector_to_array(
             ts_delete(asked, tsvector_to_array(ts_delete(asked, tsvector_to_array(terms))))
         ))
-        FROM search_index, array_to_tsvector(:words) AS asked WHERE article_id = ANY(:ids)
+        FROM search_index, array_to_tsvector(:words) AS asked WHERE id = ANY(:ids)
     """),
 )
 

@@ -7,57 +7,64 @@ from sqlalchemy import bindparam, delete, func, insert, select
 from leafpost.formats.articles import Words
 from leafpost.formats.search.words import index_words
 from leafpost.infra.db import Connection, Database, PerDialect, bound
-from leafpost.schema.search import postgresql_index, sqlite_index
+from leafpost.schema.search import SearchIndex, article_index, highlight_index
 
 _MERGED_PAGES = 64
-
-_ADD_TO_SQLITE = insert(sqlite_index).values(bound("rowid", "title", "author", "text"))
-_ADD_TO_POSTGRESQL = insert(postgresql_index).values(bound("article_id", "title", "words"))
-_REMOVE = PerDialect(
-    sqlite=delete(sqlite_index).where(sqlite_index.c.rowid == bindparam("key")),
-    postgresql=delete(postgresql_index).where(postgresql_index.c.article_id == bindparam("key")),
-)
-_MERGE = insert(sqlite_index).values(search_index="merge", rank=_MERGED_PAGES)
 _CHANGES = select(func.total_changes())
 
 
-def add_to_index(connection: Connection, words: Mapping[int, Words]) -> None:
-    # FTS5 writes a new segment at each savepoint, and each time that the ids stop rising.
-    in_order = sorted(words.items())
-    if connection.dialect == "sqlite":
-        rows = [{"rowid": key, "title": w.title, "author": w.author, "text": w.text} for key, w in in_order]
-        connection.run_each_later(_ADD_TO_SQLITE, rows)
-    else:
-        # No word holds a bar, so no phrase runs from one field into the next.
-        rows = [
-            {"article_id": key, "title": f" {w.title} ", "words": f" {w.title} | {w.author} | {w.text} "}
-            for key, w in in_order
-        ]
-        connection.run_each(_ADD_TO_POSTGRESQL, rows)
+class _Index:
+    def __init__(self, tables: SearchIndex) -> None:
+        sqlite, postgresql = tables
+        self._add_to_sqlite = insert(sqlite).values(bound("rowid", "title", "author", "text"))
+        self._add_to_postgresql = insert(postgresql).values(bound("id", "title", "words"))
+        self._remove = PerDialect(
+            sqlite=delete(sqlite).where(sqlite.c.rowid == bindparam("key")),
+            postgresql=delete(postgresql).where(postgresql.c.id == bindparam("key")),
+        )
+        self._merge = insert(sqlite).values({sqlite.name: "merge", "rank": _MERGED_PAGES})
+
+    def add(self, connection: Connection, words: Mapping[int, Words]) -> None:
+        # FTS5 writes a new segment at each savepoint, and each time that the ids stop rising.
+        in_order = sorted(words.items())
+        if connection.dialect == "sqlite":
+            rows = [
+                {"rowid": key, "title": w.title, "author": w.author, "text": w.text} for key, w in in_order
+            ]
+            connection.run_each_later(self._add_to_sqlite, rows)
+        else:
+            # No word holds a bar, so no phrase runs from one field into the next.
+            rows = [
+                {"id": key, "title": f" {w.title} ", "words": f" {w.title} | {w.author} | {w.text} "}
+                for key, w in in_order
+            ]
+            connection.run_each_later(self._add_to_postgresql, rows)
+
+    def remove(self, connection: Connection, ids: list[int]) -> None:
+        connection.run_each_later(self._remove, [{"key": key} for key in sorted(ids)])
+
+    def merge_some(self, connection: Connection) -> bool:
+        before = connection.scalar(_CHANGES)
+        connection.run(self._merge)
+        # FTS5's documented sign that there was something to merge.
+        return bool(connection.scalar(_CHANGES) - before >= 2)
 
 
-def remove_from_index(connection: Connection, article_ids: list[int]) -> None:
-    connection.run_each_later(_REMOVE, [{"key": key} for key in sorted(article_ids)])
+_OF_ARTICLES, _OF_HIGHLIGHTS = _Index(article_index), _Index(highlight_index)
+add_to_index, remove_from_index = _OF_ARTICLES.add, _OF_ARTICLES.remove
+remove_highlights_from_index = _OF_HIGHLIGHTS.remove
 
 
 def index_highlight(connection: Connection, highlight_id: int, quote: str, note: str) -> None:
-    """Highlights share the index, under their ids negated."""
-    add_to_index(connection, {-highlight_id: Words(index_words(note), "", index_words(quote))})
-
-
-def remove_highlights_from_index(connection: Connection, highlight_ids: list[int]) -> None:
-    remove_from_index(connection, [-key for key in highlight_ids])
+    _OF_HIGHLIGHTS.add(connection, {highlight_id: Words(index_words(note), "", index_words(quote))})
 
 
 async def merge_index(db: Database) -> None:
-    """Fold FTS5's segments together, a little at a time. PostgreSQL looks after its own index."""
+    """Fold FTS5's segments together, a little at a time. PostgreSQL looks after its own indexes."""
     while db.dialect == "sqlite" and await db.write_bulk(_merge_some):
         pass
     await db.tidy()
 
 
 def _merge_some(connection: Connection) -> bool:
-    before = connection.scalar(_CHANGES)
-    connection.run(_MERGE)
-    # FTS5's documented sign that there was something to merge.
-    return bool(connection.scalar(_CHANGES) - before >= 2)
+    return _OF_ARTICLES.merge_some(connection) or _OF_HIGHLIGHTS.merge_some(connection)

@@ -25,7 +25,7 @@ def fill_index(connection: Connection) -> None:
     for rows in _in_chunks(connection, _ARTICLES):
         add_to_index(connection, {row.id: _words(row) for row in rows})
     for rows in _in_chunks(connection, _HIGHLIGHTS):
-        for row in reversed(rows):  # Their keys are negated, and FTS5 likes keys that rise.
+        for row in rows:
             index_highlight(connection, row.id, row.quote, row.note)
 
 

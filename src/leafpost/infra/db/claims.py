@@ -4,13 +4,22 @@ import fcntl
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, cast
 
+from sqlalchemy import BigInteger, bindparam, text
+from sqlalchemy.dialects.postgresql import ARRAY
+
+from leafpost.infra.db.connection import Connection
 from leafpost.infra.db.database import Database
+from leafpost.infra.together import Together
 
 if TYPE_CHECKING:
-    from leafpost.infra.db.postgresql import Driver, PostgresqlDatabase
+    from leafpost.infra.db.postgresql import PostgresqlDatabase
 
 # Longer than any claim is kept, so only a frozen holder loses one by it. PostgreSQL has it from 14.
-_EXPIRE = "SELECT set_config(name, '90s', false) FROM pg_settings WHERE name = 'idle_session_timeout'"
+_EXPIRE = text("SELECT set_config(name, '90s', false) FROM pg_settings WHERE name = 'idle_session_timeout'")
+_TAKE_OR_RELEASE = text("""
+    SELECT key FROM unnest(:keys) AS key
+    WHERE CASE WHEN key = ANY(:held) THEN pg_advisory_unlock(key) ELSE pg_try_advisory_lock(key) END
+""").bindparams(*(bindparam(name, type_=ARRAY(BigInteger), required=True) for name in ("keys", "held")))
 
 
 class Claims(Protocol):
@@ -54,32 +63,32 @@ class _FileLocks:
 
 class _AdvisoryLocks:
     def __init__(self, db: "PostgresqlDatabase") -> None:
-        self._db = db
         self._is_closed = False
+        self._changes: Together[tuple[int, bool], bool] = Together(
+            lambda asked: db.in_session(self._change, asked)
+        )
         # Only the session's thread touches these two.
-        self._session: Driver | None = None
+        self._session: Connection | None = None
         self._held: set[int] = set()
 
     async def take(self, key: int) -> bool:
-        def take(driver: "Driver") -> bool:
-            if driver is not self._session:
-                driver.execute(_EXPIRE)
-                self._session, self._held = driver, set()
-            if driver.execute("SELECT pg_try_advisory_lock(%s::bigint)", [key]).fetchall()[0][0]:
-                self._held.add(key)
-            return key in self._held
-
-        return await self._db.in_session(take)
+        return await self._changes.ask((key, True))
 
     def release(self, key: int) -> None:
-        def release(driver: "Driver") -> None:
-            if driver is self._session and key in self._held:
-                self._held.remove(key)
-                driver.execute("SELECT pg_advisory_unlock(%s::bigint)", [key])
-
         if not self._is_closed:
-            # If it fails, the session has gone, and the lock with it.
-            self._db.in_session(release).add_done_callback(lambda done: done.exception())
+            # Nobody needs the answer: if it fails, the session has gone, and the lock with it.
+            self._changes.ask((key, False)).cancel()
 
     async def close(self) -> None:
         self._is_closed = True
+
+    def _change(self, connection: Connection, changes: list[tuple[int, bool]]) -> list[bool]:
+        """Each is a key and whether it is wanted. A key's last one counts."""
+        if connection is not self._session:
+            connection.all(_EXPIRE)
+            self._session, self._held = connection, set()
+        wanted = dict(changes)
+        keys = [key for key, is_wanted in wanted.items() if is_wanted != (key in self._held)]
+        taken = connection.scalars(_TAKE_OR_RELEASE, keys=keys, held=list(self._held)) if keys else []
+        self._held = self._held.difference(keys).union(key for key in taken if wanted[key])
+        return [key in self._held for key, _ in changes]

@@ -40,7 +40,10 @@ class Connection(ABC):
         return self._change(self._compile(statement), parameters)
 
     def run_each(self, statement: Statement, rows: Sequence[Parameters]) -> list[Any]:
-        """Run a write once for each row, and return the first column of what it returns, in order."""
+        """Run a write once for each row, and return the first column of what it returns, in order.
+
+        If it returns nothing, its failure may only show at the transaction's next statement.
+        """
         if not rows:
             return []
         compiled = self._compile(statement)

@@ -18,5 +18,5 @@ def lock_users(connection: Connection, user_ids: Iterable[int]) -> None:
     client that syncs by id would miss items. SQLite has one writer and needs none.
     """
     if connection.dialect == "postgresql" and (missing := set(user_ids) - connection.locked_users):
-        connection.all(_LOCK, ids=list(missing))
+        connection.run_each(_LOCK, [{"ids": list(missing)}])
         connection.locked_users |= missing

@@ -81,11 +81,11 @@ def exclusively(target: Path | str) -> Iterator[Connection]:
         )
         lock = "BEGIN IMMEDIATE"
     else:
-        from leafpost.infra.db import postgresql
+        from leafpost.infra.db import postgresql_connection
 
         engine = create_engine(
             "postgresql+psycopg://",
-            creator=lambda: postgresql.connect(target),
+            creator=lambda: postgresql_connection.connect(target),
             isolation_level="READ COMMITTED",
             poolclass=NullPool,
         )

@@ -89,10 +89,10 @@ def _alone_in(folder: Path) -> Iterator[None]:
 def _prepare_postgresql(url: str) -> str | None:
     import psycopg
 
-    from leafpost.infra.db import postgresql
+    from leafpost.infra.db import postgresql_connection
 
     try:
-        with postgresql.connect(url) as driver:
+        with postgresql_connection.connect(url) as driver:
             if driver.info.parameter_status("server_encoding") != "UTF8":
                 raise SetupError(
                     "DATABASE_URL names a database that is not UTF-8. Create it with ENCODING 'UTF8'."

@@ -1,36 +1,22 @@
 """PostgreSQL: every call takes one hop to a thread, and each thread keeps one connection."""
 
 import asyncio
-import os
-import select
-import socket
 import threading
-from collections.abc import Awaitable, Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
 import psycopg
 from psycopg import errors
-from psycopg.conninfo import conninfo_to_dict, make_conninfo
-from psycopg.pq import TransactionStatus
-from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 
-from leafpost.infra.db.connection import Connection, Parameters
+from leafpost.infra.db.connection import Connection
 from leafpost.infra.db.database import Arguments, Database, T
-from leafpost.infra.db.errors import DuplicateError, OutageError, StorageFullError, VanishedError
-from leafpost.infra.db.statements import Compiled, Compiler
+from leafpost.infra.db.errors import OutageError, StorageFullError, VanishedError
+from leafpost.infra.db.postgresql_connection import PostgresqlConnection, connect, new_compiler
+from leafpost.infra.db.threads import Threads
 from leafpost.infra.db.watchdog import Watchdog
 
 _ATTEMPTS = 4
-# Unless the address says otherwise. The kernel alone would wait hours on a connection whose path is gone.
-_TIME_OUTS = {
-    "connect_timeout": 2,
-    "keepalives_idle": 10,
-    "keepalives_interval": 2,
-    "keepalives_count": 3,
-    "tcp_user_timeout": 15_000,
-}
 # Less than a lease lasts, so that a frozen node's rows are free by the time that its work moves on.
 _STALL_SECONDS = 10
 _JOIN = """
@@ -44,61 +30,6 @@ _END_STALLED = """
     AND backend_xid IS NOT NULL AND wait_event_type = 'Client' AND state_change < now() - %s::interval
 """
 _LOST = (psycopg.OperationalError, errors.IdleInTransactionSessionTimeout, errors.IdleSessionTimeout)
-Driver = psycopg.Connection[tuple[Any, ...]]
-
-
-def connect(url: str) -> Driver:
-    address = make_conninfo(**_TIME_OUTS | conninfo_to_dict(url))  # type: ignore[arg-type]
-    driver = psycopg.connect(address, autocommit=True, client_encoding="utf8")
-    # Compiling a query costs more than any of ours takes, and the indexes are mostly in memory.
-    driver.execute("SET jit = off; SET random_page_cost = 1.1")
-    return driver
-
-
-class PostgresqlConnection(Connection):
-    dialect = "postgresql"
-
-    def __init__(self, driver: Driver, compiler: Compiler) -> None:
-        super().__init__(compiler)
-        self.driver = driver
-        self._cursor = driver.cursor(binary=True)
-        # A descriptor of our own: libpq may close its one at any moment, and the number be used again.
-        self._socket = socket.socket(fileno=os.dup(driver.fileno()))
-
-    def hang_up(self) -> None:
-        """From any thread. Whatever waits on this connection fails."""
-        with suppress(OSError):
-            self._socket.shutdown(socket.SHUT_RDWR)
-
-    def close(self) -> None:
-        self.driver.close()
-        self._socket.close()
-
-    def is_usable(self) -> bool:
-        """An idle connection has something to read only when the server has hung up."""
-        if self.driver.closed:
-            return False
-        poll = select.poll()
-        poll.register(self.driver.fileno(), select.POLLIN)
-        return not poll.poll(0)
-
-    def _fetch(self, compiled: Compiled, parameters: dict[str, Any]) -> Sequence[Sequence[Any]]:
-        self._change(compiled, parameters)
-        return self._cursor.fetchall()
-
-    def _change(self, compiled: Compiled, parameters: dict[str, Any]) -> int:
-        try:
-            return self._cursor.execute(compiled.sql, compiled.literals | parameters).rowcount
-        except errors.UniqueViolation as error:
-            raise DuplicateError from error
-
-    def _each(self, compiled: Compiled, rows: Sequence[Parameters]) -> Iterable[Sequence[Any]]:
-        returning = " RETURNING " in compiled.sql
-        try:
-            self._cursor.executemany(compiled.sql, rows, returning=returning)
-        except errors.UniqueViolation as error:
-            raise DuplicateError from error
-        return [row for result in self._cursor.results() for row in result.fetchall()] if returning else []
 
 
 class PostgresqlDatabase(Database):
@@ -107,16 +38,16 @@ class PostgresqlDatabase(Database):
     def __init__(self, url: str, connections: int, stall_seconds: float = _STALL_SECONDS) -> None:
         self._stall = f"{round(stall_seconds * 1_000)}ms"
         self._url = url
-        self._compiler = Compiler(PGDialect_psycopg(paramstyle="pyformat"))  # type: ignore[no-untyped-call]
+        self._compiler = new_compiler()
         self._loop = asyncio.get_running_loop()
         self._connections: dict[int, PostgresqlConnection] = {}
         # Apart, so that neither searches nor background work can starve ordinary requests.
         scans, bulk = max(connections // 4, 1), max(connections // 6, 1)
-        self._quick = ThreadPoolExecutor(connections - scans - bulk - 1, "postgresql")
-        self._scans = ThreadPoolExecutor(scans, "postgresql-scan")
-        self._bulk = ThreadPoolExecutor(bulk, "postgresql-bulk")
-        self._session = ThreadPoolExecutor(1, "postgresql-session")
-        self._watchdog = Watchdog(lambda: self._session.submit(self._probe), self._hang_up)
+        self._quick = Threads(connections - scans - bulk - 1, "postgresql")
+        self._scans = Threads(scans, "postgresql-scan")
+        self._bulk = Threads(bulk, "postgresql-bulk")
+        self._session = Threads(1, "postgresql-session")
+        self._watchdog = Watchdog(lambda: self._session.run(self._probe), self._hang_up)
 
     def read(self, work: Callable[[Connection, *Arguments], T], *arguments: *Arguments) -> Awaitable[T]:
         return self._watchdog.run(self._quick, self._run, work, arguments)
@@ -150,19 +81,19 @@ class PostgresqlDatabase(Database):
     def write_bulk(self, work: Callable[[Connection, *Arguments], T], *arguments: *Arguments) -> Awaitable[T]:
         return self._watchdog.run(self._bulk, self._run, self._transact, (work, arguments))
 
-    def in_session(self, work: Callable[[Driver], T]) -> asyncio.Future[T]:
+    def in_session(self, work: Callable[[Connection, *Arguments], T], *arguments: *Arguments) -> Awaitable[T]:
         """In order and on one connection, for what belongs to a session. It must never wait for a lock."""
-        return self._watchdog.run(self._session, self._run, lambda connection: work(connection.driver), ())
+        return self._watchdog.run(self._session, self._run, work, arguments)
 
     async def tidy(self) -> None:
         """Autovacuum does this."""
 
     async def close(self) -> None:
         for threads in (self._bulk, self._scans, self._quick):
-            await asyncio.to_thread(threads.shutdown)
+            await threads.close()
         self._watchdog.close()
         self._hang_up()
-        await asyncio.to_thread(self._session.shutdown)
+        await self._session.close()
         for connection in self._connections.values():
             connection.close()
 
@@ -207,11 +138,8 @@ class PostgresqlDatabase(Database):
         while True:
             connection.take_callbacks()
             try:
-                with connection.driver.transaction():
+                with connection.transaction():
                     result = work(connection, *arguments)
-                    if connection.driver.pgconn.transaction_status == TransactionStatus.INERROR:
-                        # COMMIT would roll back without a word.
-                        raise RuntimeError("A write went on after one of its statements had failed.")
             except errors.DeadlockDetected:
                 attempts_left -= 1
                 if attempts_left:

@@ -1,8 +1,6 @@
 """SQLite: short reads on the event loop, long ones in threads, and one writer."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -14,6 +12,7 @@ from leafpost.infra.db.sqlite_connection import SqliteConnection, connect
 from leafpost.infra.db.sqlite_turnstile import Turnstile
 from leafpost.infra.db.sqlite_writer import BULK, URGENT, Writer, WritingConnection
 from leafpost.infra.db.statements import Compiler
+from leafpost.infra.db.threads import Threads
 
 _SCANNERS = 4
 _READER_CACHE_KIB = 2_000
@@ -34,7 +33,7 @@ class SqliteDatabase(Database):
         self._writer = Writer(self._writing, Turnstile(self._writing.driver, path))
         self._on_loop = self._reader()
         self._idle_scanners: list[SqliteConnection] = []
-        self._threads = ThreadPoolExecutor(_SCANNERS, "sqlite-scan")
+        self._threads = Threads(_SCANNERS, "sqlite-scan")
 
     async def read(self, work: Callable[[Connection, *Arguments], T], *arguments: *Arguments) -> T:
         return work(self._on_loop, *arguments)
@@ -54,7 +53,7 @@ class SqliteDatabase(Database):
                 self._idle_scanners.append(connection)
 
         try:
-            return await asyncio.get_running_loop().run_in_executor(self._threads, in_thread)
+            return await self._threads.run(in_thread)
         finally:
             is_abandoned = True
 
@@ -78,7 +77,7 @@ class SqliteDatabase(Database):
 
     async def close(self) -> None:
         await self._writer.close()
-        await asyncio.to_thread(self._threads.shutdown, cancel_futures=True)
+        await self._threads.close()
         # The writer goes last: the last connection to close folds the log into the file.
         for connection in (*self._idle_scanners, self._on_loop, self._writing):
             connection.driver.close()

@@ -55,8 +55,8 @@ class SqliteConnection(Connection):
         self.driver = driver
 
     def _fetch(self, compiled: Compiled, parameters: dict[str, Any]) -> Sequence[Sequence[Any]]:
-        for name in compiled.lists:
-            parameters[name] = msgspec.json.encode(parameters[name]).decode()
+        if compiled.lists:
+            parameters |= _as_json(compiled, parameters)
         try:
             return self.driver.execute(compiled.sql, compiled.literals | parameters).fetchall()
         except apsw.Error as error:
@@ -67,7 +67,13 @@ class SqliteConnection(Connection):
         return self.driver.changes()
 
     def _each(self, compiled: Compiled, rows: Sequence[Parameters]) -> Iterable[Sequence[Any]]:
+        if compiled.lists:
+            rows = [{**row, **_as_json(compiled, row)} for row in rows]
         try:
             return self.driver.executemany(compiled.sql, rows).fetchall()
         except apsw.Error as error:
             raise translated(error) from error
+
+
+def _as_json(compiled: Compiled, parameters: Parameters) -> dict[str, str]:
+    return {name: msgspec.json.encode(parameters[name]).decode() for name in compiled.lists}

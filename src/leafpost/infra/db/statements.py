@@ -5,7 +5,7 @@ articles. A statement that is kept (in a module or by `functools.cache`) is comp
 """
 
 from collections import namedtuple
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -86,6 +86,8 @@ class Compiled(NamedTuple):
     sql: str
     literals: dict[str, Any]
     lists: set[str]
+    order: Sequence[str]
+    """Of the parameters, where they go by position."""
     make_row: Callable[[Any], Any]
 
 
@@ -111,5 +113,6 @@ class Compiler:
             compiled.string,
             {name: parameter.value for parameter, name in parameters if not parameter.required},
             {name for parameter, name in parameters if isinstance(parameter.type, postgresql.ARRAY)},
+            compiled.positiontup or (),
             partial(tuple.__new__, row),
         )

@@ -4,10 +4,10 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable
-from concurrent.futures import Executor, Future
 from typing import Any, TypeVar
 
 from leafpost.infra.db.errors import OutageError
+from leafpost.infra.db.threads import Threads
 
 T = TypeVar("T")
 
@@ -25,37 +25,34 @@ class Watchdog:
     A server that refuses connections needs none of this: its calls fail quickly by themselves.
     """
 
-    def __init__(self, probe: Callable[[], Future[None]], hang_up: Callable[[], None]) -> None:
+    def __init__(self, probe: Callable[[], asyncio.Future[None]], hang_up: Callable[[], None]) -> None:
         self._probe = probe
         self._hang_up = hang_up
         self._loop = asyncio.get_running_loop()
-        self._calls: dict[Future[Any], asyncio.Future[Any]] = {}
+        self._calls: dict[asyncio.Future[Any], None] = {}
         self._watching: asyncio.Task[None] | None = None
         self._answers = 0
         self._is_silent = False
         self._is_reported_down = False
         self._report_after = 0.0
 
-    def run(self, threads: Executor, work: Callable[..., T], *arguments: Any) -> asyncio.Future[T]:
-        answer: asyncio.Future[T] = self._loop.create_future()
+    def run(self, threads: Threads, work: Callable[..., T], *arguments: Any) -> asyncio.Future[T]:
         if self._is_silent:
-            answer.set_exception(OutageError())
-            return answer
-        call = threads.submit(work, *arguments)
-        self._calls[call] = answer
-        call.add_done_callback(lambda _: self._loop.call_soon_threadsafe(self._settle, call))
-        answer.add_done_callback(lambda _: call.cancel())
+            raise OutageError
+        call = threads.run(work, *arguments)
+        self._calls[call] = None
+        call.add_done_callback(self._settle)
         if self._watching is None or self._watching.done():
             self._watching = self._loop.create_task(self._watch())
-        return answer
+        return call
 
     def close(self) -> None:
         if self._watching:
             self._watching.cancel()
 
-    def _settle(self, call: Future[Any]) -> None:
-        answer = self._calls.pop(call, None)
-        if answer is None or answer.done():
+    def _settle(self, call: asyncio.Future[Any]) -> None:
+        del self._calls[call]
+        if call.cancelled():
             return
         error = call.exception()
         if isinstance(error, OutageError):
@@ -65,10 +62,6 @@ class Watchdog:
             if self._is_reported_down:
                 self._is_reported_down = False
                 log.info("the database is back")
-        if error:
-            answer.set_exception(error)
-        else:
-            answer.set_result(call.result())
 
     def _report_down(self, cause: str) -> None:
         if not self._is_reported_down and time.monotonic() >= self._report_after:
@@ -86,18 +79,16 @@ class Watchdog:
     async def _sit_out_silence(self) -> None:
         self._is_silent = True
         self._report_down("it does not answer")
-        calls, self._calls = self._calls, {}
-        for call, answer in calls.items():
-            call.cancel()
-            if not answer.done():
-                answer.set_exception(OutageError())
+        for call in self._calls:
+            if not call.done():
+                call.set_exception(OutageError())
         self._hang_up()
         while self._is_silent:
             self._is_silent = not await self._is_answered(_RETURN_TICKS)
             self._hang_up()  # Also on what was still connecting, whose caller has long given up.
 
     async def _is_answered(self, ticks: int) -> bool:
-        probe = asyncio.wrap_future(self._probe())
+        probe = self._probe()
         try:
             for _ in range(ticks):
                 await asyncio.wait([probe], timeout=_TICK_SECONDS)

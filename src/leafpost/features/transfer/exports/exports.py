@@ -119,6 +119,6 @@ def _one_article(connection: Connection, user_id: int, link_id: int) -> tuple[st
 
 def _listed(connection: Connection, user_id: int, selection: Selection) -> tuple[str, list[int]]:
     shape, parameters = resolve(connection, user_id, selection)
-    query = select(links.c.id).where(of_listed_links(shape)).order_by(shape.sort_at, links.c.id)
+    query = select(shape.order[1]).where(of_listed_links(shape)).order_by(*shape.order)
     title = connection.scalar(_LABEL_NAME, **parameters) if selection.label_id else _TITLES[selection.filter]
     return title, connection.scalars(query, **parameters)

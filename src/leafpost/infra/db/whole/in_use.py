@@ -6,7 +6,7 @@ from pathlib import Path
 
 import apsw
 
-from leafpost.infra.db import postgresql
+from leafpost.infra.db import postgresql_connection
 
 _SESSIONS = """
     SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'leafpost'
@@ -30,7 +30,7 @@ def _is_file_open(path: Path) -> bool:
 
 
 def _has_sessions(url: str) -> bool:
-    with postgresql.connect(url) as driver:
+    with postgresql_connection.connect(url) as driver:
         for _ in range(_LOOKS):
             if not driver.execute(_SESSIONS).fetchall():
                 return False

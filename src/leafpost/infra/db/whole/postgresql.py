@@ -4,11 +4,9 @@ from typing import Any
 
 import psycopg
 from sqlalchemy import Integer, String, Table
-from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 
 from leafpost.domain.errors import SetupError
-from leafpost.infra.db.postgresql import Driver, PostgresqlConnection, connect
-from leafpost.infra.db.statements import Compiler
+from leafpost.infra.db.postgresql_connection import Driver, PostgresqlConnection, connect, new_compiler
 from leafpost.infra.db.whole.copier import Copier, column_list
 
 _LAST_ID = "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, 'id'))"
@@ -22,8 +20,7 @@ _PLAIN_INDEXES = (
 class PostgresqlCopier(Copier):
     def __init__(self, driver: Driver) -> None:
         self._driver = driver
-        dialect = PGDialect_psycopg(paramstyle="pyformat")  # type: ignore[no-untyped-call]
-        self.connection = PostgresqlConnection(driver, Compiler(dialect))
+        self.connection = PostgresqlConnection(driver, new_compiler())
         driver.execute("SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0")
 
     @classmethod

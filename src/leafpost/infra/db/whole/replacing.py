@@ -15,6 +15,7 @@ from leafpost.infra.db.opening import prepare
 from leafpost.infra.db.whole import copier_over
 from leafpost.infra.db.whole.in_use import is_in_use
 from leafpost.schema import metadata
+from leafpost.schema.search import INDEX_NAMES
 
 
 class Replacement:
@@ -36,7 +37,7 @@ class Replacement:
         return is_empty()
 
     def start_again_at(self, revision: str) -> None:
-        for name in ("search_index", "alembic_version", *(t.name for t in reversed(metadata.sorted_tables))):
+        for name in (*INDEX_NAMES, "alembic_version", *(t.name for t in reversed(metadata.sorted_tables))):
             self._connection.exec_driver_sql(f'DROP TABLE "{name}"')
         self.migrate(revision)
 

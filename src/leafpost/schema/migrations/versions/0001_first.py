@@ -11,30 +11,35 @@ Int64 = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 def upgrade() -> None:
     _create_tables()
-    if op.get_bind().dialect.name == "sqlite":
-        _create_sqlite_search_index()
-    else:
-        _create_postgresql_search_index()
+    for name in ("search_index", "search_index_of_highlights"):
+        if op.get_bind().dialect.name == "sqlite":
+            _create_sqlite_search_index(name)
+        else:
+            _create_postgresql_search_index(name)
 
 
-def _create_sqlite_search_index() -> None:
+def _create_sqlite_search_index(name: str) -> None:
     # The text goes first: a word in any later column costs two bytes more.
     op.execute(
-        "CREATE VIRTUAL TABLE search_index USING fts5"
+        f"CREATE VIRTUAL TABLE {name} USING fts5"
         "(text, title, author, content='', contentless_delete=1, tokenize='ascii')"
     )
     # FTS5's own merging can hold the writer for half a second, so the worker merges in small steps.
     for option, value in (("automerge", 0), ("usermerge", 8), ("crisismerge", 128)):
-        op.execute(f"INSERT INTO search_index (search_index, rank) VALUES ('{option}', {value})")
+        op.execute(f"INSERT INTO {name} ({name}, rank) VALUES ('{option}', {value})")
 
 
-def _create_postgresql_search_index() -> None:
+def _create_postgresql_search_index(name: str) -> None:
     op.execute(
-        "CREATE TABLE search_index (article_id bigint PRIMARY KEY, title text NOT NULL, words text NOT NULL,"
+        f"CREATE TABLE {name} (id bigint PRIMARY KEY, title text NOT NULL, words text NOT NULL,"
         " terms tsvector GENERATED ALWAYS AS"
         " (array_to_tsvector(array_remove(string_to_array(words, ' '), ''))) STORED)"
     )
-    op.execute("CREATE INDEX search_index_by_terms ON search_index USING gin (terms)")
+    op.execute(f"CREATE INDEX {name}_by_terms ON {name} USING gin (terms)")
+    # The default compression takes longer than all the rest of storing an article.
+    has_lz4 = "SELECT 1 FROM pg_settings WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)"
+    if op.get_bind().exec_driver_sql(has_lz4).first():
+        op.execute(f"ALTER TABLE {name} ALTER words SET COMPRESSION lz4, ALTER terms SET COMPRESSION lz4")
 
 
 def _create_tables() -> None:
@@ -716,6 +721,7 @@ def _create_tables() -> None:
         sa.Column("total", Int64, server_default=sa.text("0"), nullable=False),
         sa.Column("unread", Int64, server_default=sa.text("0"), nullable=False),
         sa.Column("favorites", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("last_arrival_at", Int64, server_default=sa.text("0"), nullable=False),
         sa.ForeignKeyConstraint(
             ["category_id"],
             ["categories.id"],
@@ -958,6 +964,8 @@ def _create_tables() -> None:
         sa.Column("link_id", Int64, nullable=False),
         sa.Column("label_id", Int64, nullable=False),
         sa.Column("labelled_at", Int64, server_default=sa.text("0"), nullable=False),
+        sa.Column("sort_at", Int64, nullable=False),
+        sa.Column("is_read", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.ForeignKeyConstraint(
             ["label_id"], ["labels.id"], name="link_labels_label_id_reference", ondelete="CASCADE"
         ),
@@ -968,6 +976,7 @@ def _create_tables() -> None:
     )
     op.create_index("link_labels_by_date", "link_labels", ["label_id", "labelled_at", "link_id"])
     op.create_index("link_labels_by_label", "link_labels", ["label_id", "link_id"])
+    op.create_index("link_labels_in_order", "link_labels", ["label_id", "sort_at", "link_id", "is_read"])
     op.create_table(
         "link_spellings",
         sa.Column("id", Int64, nullable=False),

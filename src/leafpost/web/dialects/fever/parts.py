@@ -7,6 +7,7 @@ from typing import Any
 from leafpost.domain.errors import MalformedError
 from leafpost.features.catalogue import Features
 from leafpost.features.library.criteria import Criteria, Place, State
+from leafpost.infra.json import to_json
 from leafpost.web.dialects import unfollowed
 from leafpost.web.dialects.parameters import Parameters, whole_number
 from leafpost.web.dialects.pictures import Pictures
@@ -126,7 +127,7 @@ class Parts:
 
     async def _ids(self, name: str, state: State) -> Part:
         ids = await self._features.syncing.ids(self._user_id, Criteria(within=(state,)), is_rising=True)
-        return {name: ",".join(map(str, ids))}
+        return {name: to_json(ids)[1:-1]}
 
 
 def _feed(feed_id: int, title: str, url: str, site_url: str, has_icon: bool, updated: int) -> Part:

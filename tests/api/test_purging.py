@@ -179,8 +179,10 @@ def test_a_long_document_that_was_stored_in_part_is_completed(start_server, site
     write_bulk = server.features.db.write_bulk
 
     async def fail_after_the_first_part(*work):
+        result = await write_bulk(*work)
+        if work[0].__name__ != "_store_items":
+            return result
         monkeypatch.undo()
-        await write_bulk(*work)
         raise UnavailableError
 
     monkeypatch.setattr(server.features.db, "write_bulk", fail_after_the_first_part)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from leafpost.infra.db import Connection
+from leafpost.infra.db.sqlite_connection import SqliteConnection
 from leafpost.infra.tasks import Tasks
 
 # How often these ask is a matter of time, so they belong to nobody's count.
@@ -46,6 +47,7 @@ class Recorder:
             monkeypatch.setattr(server.features.db, way, self._following(getattr(server.features.db, way)))
         for way in ("all", "scalars", "scalar", "run", "run_each"):
             monkeypatch.setattr(Connection, way, self._noting(getattr(Connection, way)))
+        monkeypatch.setattr(SqliteConnection, "insert_each", self._noting(SqliteConnection.insert_each))
         monkeypatch.setattr(Tasks, "start", self._keeping(Tasks.start))
 
     @contextmanager
@@ -107,6 +109,6 @@ async def _other_tasks():
 
 def _origin():
     frame = sys._getframe(2)
-    while Path(frame.f_code.co_filename).name == "connection.py":
+    while Path(frame.f_code.co_filename).name in ("connection.py", "sqlite_writer.py"):
         frame = frame.f_back
     return f"{Path(frame.f_code.co_filename).stem}.{frame.f_code.co_qualname.partition('.<')[0]}"

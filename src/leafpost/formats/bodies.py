@@ -11,7 +11,7 @@ class _Codecs(threading.local):
     """Making a context costs more than unpacking a body, and a context serves one thread."""
 
     def __init__(self) -> None:
-        self.compressor = zstandard.ZstdCompressor(level=3)
+        self.compressor = zstandard.ZstdCompressor(level=1)
         self.decompressor = zstandard.ZstdDecompressor()
 
 

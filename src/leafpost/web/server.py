@@ -5,6 +5,7 @@ import errno
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import cast
 
 import uvicorn
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
@@ -38,10 +39,41 @@ def listen(host: str, port: int) -> socket.socket:
         raise SetupError(causes.get(error.errno or 0, elsewhere)) from error
 
 
+class _Joining:
+    """uvicorn writes an answer's head and body apart, which costs a packet and wakes the client twice."""
+
+    def __init__(self, transport: asyncio.Transport) -> None:
+        self._transport = transport
+        self._head = b""
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._transport, name)
+
+    def write(self, data: bytes) -> None:
+        if self._head or not data.startswith(b"HTTP/"):
+            self._send(data)
+        else:
+            self._head = data
+            asyncio.get_running_loop().call_soon(self._send)  # It may have no body.
+
+    def close(self) -> None:
+        self._send()
+        self._transport.close()
+
+    def _send(self, body: bytes = b"") -> None:
+        head, self._head = self._head, b""
+        if (head or body) and not self._transport.is_closing():
+            self._transport.writelines((head, body))
+
+
 class _Protocol(HttpToolsProtocol):
     """httptools alone would gather headers without end."""
 
     _gathered = 0
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self.transport = cast(asyncio.Transport, _Joining(transport))
 
     def data_received(self, data: bytes) -> None:
         self._gathered += len(data)

@@ -74,7 +74,7 @@ def lookalikes(connection: Connection, feed_id: int, items: Iterable[Keys]) -> d
 
 def insert_articles(connection: Connection, feed_id: int | None, new: Sequence[PreparedArticle]) -> list[int]:
     body_ids = _store_bodies(connection, new)
-    ids = connection.run_each(
+    ids = connection.insert_each(
         _INSERT, [_columns(article, body_ids) | {"feed_id": feed_id} for article in new]
     )
     add_to_index(connection, {key: article.words for key, article in zip(ids, new, strict=True)})

@@ -171,7 +171,7 @@ class Delivery:
                     "now": now,
                 }
             )
-        ids = connection.run_each(_INSERT, rows)
+        ids = connection.insert_each(_INSERT, rows)
         tally.store(connection)
         self._full_text(connection, subscriber, ids, False, now)
         read = [key for key, (_, is_read) in zip(ids, arrivals, strict=True) if is_read]

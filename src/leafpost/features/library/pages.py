@@ -96,4 +96,4 @@ def add_pages(connection: Connection, user_id: int, pages: Sequence[NewPage], no
             }
         )
     tally.store(connection)
-    return connection.run_each(_INSERT, rows)
+    return connection.insert_each(_INSERT, rows)

@@ -176,7 +176,7 @@ def _insert(
             }
         )
     tally.store(connection)
-    return connection.run_each(_INSERT, rows)
+    return connection.insert_each(_INSERT, rows)
 
 
 def _marks(of: Row | RestoredLink) -> dict[str, Any]:

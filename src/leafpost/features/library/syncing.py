@@ -163,9 +163,7 @@ def _ids(
         keys = (each if is_rising else each.desc() for each in (*_SORT_KEYS[by], key))
         page = select(links.c.id).where(*conditions).order_by(*keys).limit(limit).offset(offset).subquery()
         # As one value: a row for each id would take longer than finding them.
-        joined = connection.scalar(
-            select(func.string_agg(cast(page.c.id, Text), ",")), user_id=user_id
-        )
+        joined = connection.scalar(select(func.string_agg(cast(page.c.id, Text), ",")), user_id=user_id)
         return msgspec.json.decode(f"[{joined or ''}]", type=list[int])
 
     conditions = conditions_of(criteria)

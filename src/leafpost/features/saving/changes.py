@@ -15,11 +15,11 @@ from leafpost.features.library.announcing import (
     labels_on,
 )
 from leafpost.features.library.labelling import label_ids, put_on, take_off
-from leafpost.features.library.loading import OWN_LINKS
+from leafpost.features.library.loading import OWN_LINKS, load_full_articles
 from leafpost.features.library.marks import Marks, store_marks
 from leafpost.features.library.purging import delete_links
 from leafpost.features.library.snapshots import draft_of, pin, show, shown_row
-from leafpost.features.library.values import ArticleNotFoundError
+from leafpost.features.library.values import ArticleNotFoundError, FullArticle
 from leafpost.features.saving.fetching import PageFetching
 from leafpost.features.saving.news import owe_news
 from leafpost.features.saving.queue import enqueue
@@ -50,6 +50,10 @@ class Change(Struct, frozen=True):
     add_labels: list[str] = []
     remove_labels: list[str] = []
 
+    @property
+    def may_save(self) -> bool:
+        return bool(self.marks.is_saved or self.marks.is_archived)
+
 
 _NOTHING = Change()
 
@@ -63,17 +67,29 @@ class Changes:
 
     async def apply(self, user_id: int, ids: list[int], change: Change) -> int:
         """Returns how many of the ids the user has. Stale ones don't stop the rest."""
-        if change == _NOTHING:
-            raise InvalidError(fields={"is_read": "Give is_read, is_favorite or something else to change."})
-        may_save = change.marks.is_saved or change.marks.is_archived
+        _check(change)
         rows_each = max(len(change.labels or ()) + len(change.add_labels), 1)
-        step = max(min(_SAVED_AT_ONCE if may_save else _ROWS_AT_ONCE, _ROWS_AT_ONCE // rows_each), 1)
+        step = max(min(_SAVED_AT_ONCE if change.may_save else _ROWS_AT_ONCE, _ROWS_AT_ONCE // rows_each), 1)
         found = 0
         for start in range(0, len(ids), step):
             found += await self._db.write(self.store, user_id, ids[start : start + step], change)
-        if may_save and found == len(ids) == 1:
+        if change.may_save and found == len(ids) == 1:
             await self._fetching.fetch_now(ids[0])
         return found
+
+    async def apply_to_one(self, user_id: int, link_id: int, change: Change) -> FullArticle:
+        """Returns the article as it is afterwards."""
+        _check(change)
+
+        def store(connection: Connection) -> FullArticle:
+            if not self.store(connection, user_id, [link_id], change):
+                raise ArticleNotFoundError
+            return load_full_articles(connection, user_id, [link_id])[0]
+
+        article = await self._db.write(store)
+        if change.may_save:
+            await self._fetching.fetch_now(link_id)
+        return article
 
     async def remove(self, user_id: int, link_id: int) -> None:
         """A page that was saved by hand goes for good. A feed's item is only un-saved."""
@@ -130,6 +146,11 @@ class Changes:
         if changed:
             announce_labels(connection, self._publisher, user_id, had.union(wanted))
         return changed
+
+
+def _check(change: Change) -> None:
+    if change == _NOTHING:
+        raise InvalidError(fields={"is_read": "Give is_read, is_favorite or something else to change."})
 
 
 def keep_saved(connection: Connection, user_id: int, link_ids: list[int], now: int) -> None:

@@ -15,11 +15,13 @@ from leafpost.formats.html.tags import (
     read_attributes,
     rewrite_srcset,
     unescape,
+    write_attributes,
     write_tag,
 )
 from leafpost.formats.urls import resolve
 
-_TAG = re.compile(r"<(a|img|source|video|audio|track|embed|pre|code)( [^>]*)?>")
+# Most of these tags are links with only an address, which need not be taken apart.
+_TAG = re.compile(r'<(?:a href="([^"]*)"|(a|img|source|video|audio|track|embed|pre|code)( [^>]*)?)>')
 _ID = re.compile(r' (?:id|name)="([^"]*)"')
 _OTHER_SCHEMES = tuple(f"{scheme}:" for scheme in LINK_SCHEMES)
 _REL = "noopener noreferrer"
@@ -53,9 +55,12 @@ class _Rewriter:
         self._last_image = ("", 0)
 
     def tag(self, found: re.Match[str]) -> str:
-        name, attributes = found[1], read_attributes(found[2] or "")
+        href, name, source = found.groups()
+        if name is None:
+            return self._link(unescape(href), "")
+        attributes = read_attributes(source or "")
         if name == "a":
-            return write_tag(name, self._link(attributes))
+            return self._anchor(attributes)
         if name in ("pre", "code"):
             if language := _CODE_LANGUAGE.search(attributes.pop("class", "")):
                 attributes["class"] = f"language-{language[1]}"
@@ -73,15 +78,19 @@ class _Rewriter:
             return ""
         return write_tag(name, attributes)
 
-    def _link(self, attributes: Attributes) -> Attributes:
+    def _anchor(self, attributes: Attributes) -> str:
         if embed := embed_of(attributes.pop("data-embed", "")):
-            return {"href": embed.watch_url, "data-embed": embed.embed_url}
+            return write_tag("a", {"href": embed.watch_url, "data-embed": embed.embed_url})
         if "name" in attributes:
             attributes["name"] = _prefixed(attributes["name"])
-        href = self._target(attributes.pop("href", "").strip())
-        if href is None:
-            return attributes
-        return {"href": href} | attributes | ({} if href.startswith("#") else {"rel": _REL})
+        return self._link(attributes.pop("href", ""), write_attributes(attributes))
+
+    def _link(self, href: str, other_attributes: str) -> str:
+        target = self._target(href.strip())
+        if target is None:
+            return f"<a{other_attributes}>"
+        rel = "" if target.startswith("#") else f' rel="{_REL}"'
+        return f'<a href="{escape(target)}"{other_attributes}{rel}>'
 
     def _target(self, href: str) -> str | None:
         if href.startswith("#"):

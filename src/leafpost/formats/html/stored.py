@@ -58,10 +58,11 @@ def reading_minutes(text: str) -> int:
 
 def exact_reading_minutes(text: str) -> float:
     """For text from `text_of`. Chinese and Japanese have no spaces, and are counted by characters."""
-    if not text.strip():
+    if not text or text.isspace():
         return 0
-    words = text.count(" ") + text.count("\n") + 1
-    is_mostly_ascii = len(text.encode("ascii", "ignore")) > 0.98 * len(text)
+    in_ascii = text.encode("ascii", "ignore")
+    words = in_ascii.count(b" ") + in_ascii.count(b"\n") + 1
+    is_mostly_ascii = len(in_ascii) > 0.98 * len(text)
     characters = 0 if is_mostly_ascii else sum(map(len, _CJK.findall(text)))
     return words / _WORDS_A_MINUTE + characters / _CJK_CHARACTERS_A_MINUTE
 

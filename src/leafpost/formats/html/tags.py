@@ -22,7 +22,11 @@ def read_attributes(source: str) -> Attributes:
 
 
 def write_tag(name: str, attributes: Attributes) -> str:
-    return f"<{name}" + "".join([f' {key}="{escape(value)}"' for key, value in attributes.items()]) + ">"
+    return f"<{name}{write_attributes(attributes)}>"
+
+
+def write_attributes(attributes: Attributes) -> str:
+    return "".join([f' {key}="{escape(value)}"' for key, value in attributes.items()])
 
 
 def escape(text: str) -> str:

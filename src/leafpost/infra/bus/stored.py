@@ -32,7 +32,8 @@ _DELETE = delete(events).where(among(events.c.id, "ids"))
 
 
 def add(connection: Connection, user_id: int, subject: str, payload: str, now: int) -> StoredEvent:
-    event_id = connection.scalar(_INSERT, user_id=user_id, subject=subject, payload=payload, created_at=now)
+    row = {"user_id": user_id, "subject": subject, "payload": payload, "created_at": now}
+    (event_id,) = connection.insert_each(_INSERT, [row])
     return StoredEvent(event_id, user_id, subject, payload)
 
 

@@ -46,10 +46,11 @@ class Connection(ABC):
         """
         if not rows:
             return []
-        compiled = self._compile(statement)
-        if compiled.literals:
-            rows = [{**compiled.literals, **row} for row in rows]
-        return [row[0] for row in self._each(compiled, rows)]
+        return [row[0] for row in self._each(self._compile(statement), rows)]
+
+    def insert_each(self, statement: Statement, rows: Sequence[Parameters]) -> list[int]:
+        """As `run_each`, for a plain insert that returns the ids that it draws."""
+        return self.run_each(statement, rows)
 
     def run_each_later(self, statement: Statement, rows: Sequence[Parameters]) -> None:
         """As `run_each`, but it may wait until just before the commit. Such calls keep their order."""

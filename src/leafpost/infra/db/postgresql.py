@@ -17,10 +17,12 @@ from leafpost.infra.db.threads import Threads
 from leafpost.infra.db.watchdog import Watchdog
 
 _ATTEMPTS = 4
+_SCANNER = "postgresql-scan"
 # Less than a lease lasts, so that a frozen node's rows are free by the time that its work moves on.
 _STALL_SECONDS = 10
 _JOIN = """
     SELECT set_config('application_name', 'leafpost', false),
+    set_config('enable_seqscan', %s, false),
     set_config('idle_in_transaction_session_timeout', %s, false)
 """
 # That time-out misses a node that froze within a statement or a batch of them. Whoever waits ends those.
@@ -44,7 +46,7 @@ class PostgresqlDatabase(Database):
         # Apart, so that neither searches nor background work can starve ordinary requests.
         scans, bulk = max(connections // 4, 1), max(connections // 6, 1)
         self._quick = Threads(connections - scans - bulk - 1, "postgresql")
-        self._scans = Threads(scans, "postgresql-scan")
+        self._scans = Threads(scans, _SCANNER)
         self._bulk = Threads(bulk, "postgresql-bulk")
         self._session = Threads(1, "postgresql-session")
         self._watchdog = Watchdog(lambda: self._session.run(self._probe), self._hang_up)
@@ -128,7 +130,9 @@ class PostgresqlDatabase(Database):
             if connection:
                 connection.close()
             connection = self._connections[thread] = PostgresqlConnection(connect(self._url), self._compiler)
-            connection.driver.execute(_JOIN, [self._stall])
+            # Plans are kept, and one that was made for a small table would go on reading all of it.
+            is_for_scans = threading.current_thread().name == _SCANNER
+            connection.driver.execute(_JOIN, ["on" if is_for_scans else "off", self._stall])
         return connection
 
     def _transact(

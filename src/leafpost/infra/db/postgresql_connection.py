@@ -105,10 +105,10 @@ class PostgresqlConnection(Connection):
                     self._send(_Command("ROLLBACK"))
 
     def _fetch(self, compiled: Compiled, parameters: dict[str, Any]) -> Sequence[Sequence[Any]]:
-        return self._rows(self._send(self._command(compiled, compiled.literals | parameters))[-1])
+        return self._rows(self._send(self._command(compiled, parameters))[-1])
 
     def _change(self, compiled: Compiled, parameters: dict[str, Any]) -> int:
-        return self._send(self._command(compiled, compiled.literals | parameters))[-1].command_tuples or 0
+        return self._send(self._command(compiled, parameters))[-1].command_tuples or 0
 
     def _each(self, compiled: Compiled, rows: Sequence[Parameters]) -> Iterable[Sequence[Any]]:
         self._unsent += [self._command(compiled, row) for row in rows]
@@ -119,9 +119,10 @@ class PostgresqlConnection(Connection):
         return ()
 
     def _command(self, compiled: Compiled, parameters: Parameters) -> _Command:
-        if compiled.lists:
-            parameters = {**parameters, **{name: _array(parameters[name]) for name in compiled.lists}}
-        given = [parameters[name] for name in compiled.order]
+        named = {**compiled.literals, **parameters}
+        for name in compiled.lists:
+            named[name] = _array(named[name])
+        given = [named[name] for name in compiled.order]
         values = self._adapter.dump_sequence(given, [PyFormat.AUTO] * len(given))
         return _Command(compiled.sql, self._adapter.types, values, self._adapter.formats)
 

@@ -9,7 +9,7 @@ import msgspec
 
 from leafpost.infra.db.connection import Connection, Parameters
 from leafpost.infra.db.errors import DatabaseUnavailableError, DuplicateError, StorageFullError, VanishedError
-from leafpost.infra.db.statements import Compiled, Compiler
+from leafpost.infra.db.statements import Compiled, Compiler, Statement
 
 _UNIQUE = (apsw.SQLITE_CONSTRAINT_UNIQUE, apsw.SQLITE_CONSTRAINT_PRIMARYKEY)
 BUSY_MILLISECONDS = 30_000
@@ -54,6 +54,14 @@ class SqliteConnection(Connection):
         super().__init__(compiler)
         self.driver = driver
 
+    def insert_each(self, statement: Statement, rows: Sequence[Parameters]) -> list[int]:
+        """RETURNING makes a table for each row. With one writer, the ids follow one another."""
+        compiled = self._compile(statement)
+        plain = compiled._replace(sql=compiled.sql.removesuffix(" RETURNING id"))
+        self._each(plain, rows)
+        last = self.driver.last_insert_rowid()
+        return list(range(last - len(rows) + 1, last + 1))
+
     def _fetch(self, compiled: Compiled, parameters: dict[str, Any]) -> Sequence[Sequence[Any]]:
         if compiled.lists:
             parameters |= _as_json(compiled, parameters)
@@ -67,8 +75,8 @@ class SqliteConnection(Connection):
         return self.driver.changes()
 
     def _each(self, compiled: Compiled, rows: Sequence[Parameters]) -> Iterable[Sequence[Any]]:
-        if compiled.lists:
-            rows = [{**row, **_as_json(compiled, row)} for row in rows]
+        if compiled.lists or compiled.literals:
+            rows = [{**compiled.literals, **row, **_as_json(compiled, row)} for row in rows]
         try:
             return self.driver.executemany(compiled.sql, rows).fetchall()
         except apsw.Error as error:

@@ -71,12 +71,9 @@ def mark_routes(features: Features) -> Routes:
     async def mark_article(
         request: Request, article_id: PathId, data: JSONBody[ArticleChange]
     ) -> Data[FullArticle]:
-        await changes.apply(
-            request.user_id, [article_id], Change(data.marks(), given(data.title), given(data.labels))
-        )
-        return Data(
-            with_proxied_images(features.images, await features.lists.article(request.user_id, article_id))
-        )
+        change = Change(data.marks(), given(data.title), given(data.labels))
+        article = await changes.apply_to_one(request.user_id, article_id, change)
+        return Data(with_proxied_images(features.images, article))
 
     @patch("/api/articles")
     async def mark_articles(request: Request, data: JSONBody[ArticlesChange]) -> Data[Updated]:

@@ -258,7 +258,7 @@ def test_no_event_holds_a_secret(server, client, site):
 
 
 def test_events_grow_with_the_change_and_not_with_the_library(server, client, site):
-    client.subscribe(site.publish(*(f"Item {n}" for n in range(1_200))))
+    client.subscribe(site.publish(*(f"Item {n}" for n in range(2_100))))
     before = told(server, client)
     client.subscribe(site.publish("Other", path="/other"))
     subscribed = told(server, client)[len(before) :]
@@ -268,6 +268,6 @@ def test_events_grow_with_the_change_and_not_with_the_library(server, client, si
 
     assert sum(len(row.payload) for row in subscribed) < 1_000
     chunks = [row for row in told(server, client) if row.id > seen and row.subject == "articles.changed"]
-    assert [len(json.loads(row.payload)["marks"][0]["ids"]) for row in chunks] == [1_000, 201]
+    assert [len(json.loads(row.payload)["marks"][0]["ids"]) for row in chunks] == [2_000, 101]
     with listening(client, params={"last_event_id": seen}) as stream:
         assert [frame.data for frame in stream.until("counts") if frame.name == "articles.changed"] == [{}]

@@ -9,7 +9,7 @@ from leafpost.domain.limits import RULE_TEXT_CHARACTERS
 from leafpost.formats.bodies import pack_body
 from leafpost.formats.feeds.model import Item
 from leafpost.formats.html.stored import exact_reading_minutes, excerpt, lead_image, text_of
-from leafpost.formats.search.words import index_words
+from leafpost.formats.search.words import index_words, single_spaced, spaced_words
 from leafpost.formats.urls import guid_identity, link_identity, normalize_url
 
 # PostgreSQL refuses a search vector of 1 MiB, and both databases must find the same articles.
@@ -34,6 +34,7 @@ class Words(Struct, array_like=True):
     title: str
     author: str
     text: str
+    """With any number of spaces between them: SQLite doesn't mind, and taking them out is slow."""
 
 
 class PreparedArticle(Struct, array_like=True):
@@ -95,12 +96,15 @@ def prepare_article(item: Item, html: str, teaser: str, has_usable_guid: bool) -
 
 def words_of(title: str, author: str | None, teaser: str, text: str) -> Words:
     searched = text if teaser in text else f"{teaser}\n{text}"
-    return Words(index_words(title), index_words(author or ""), _bounded(index_words(searched)))
+    return Words(index_words(title), index_words(author or ""), _bounded(spaced_words(searched)))
 
 
 def _bounded(words: str) -> str:
     """Of a very long text: the first half of the room in order, then each further word once."""
-    if len(words) * 4 <= _INDEXED_BYTES or len(words.encode()) <= _INDEXED_BYTES:
+    if len(words) * 4 <= _INDEXED_BYTES:
+        return words
+    words = single_spaced(words)
+    if len(words.encode()) <= _INDEXED_BYTES:
         return words
     head = _first_bytes(words, _INDEXED_BYTES // 2)
     seen = set(head.split())

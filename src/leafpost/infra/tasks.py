@@ -11,6 +11,8 @@ from leafpost.infra.db.errors import OutageError
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
+
+_STARTS_AT_ONCE = 4
 R = TypeVar("R")
 
 
@@ -64,9 +66,13 @@ async def in_lanes(
     for item in items:
         lanes.setdefault(lane_of(item), []).append(item)
 
+    starting = asyncio.Semaphore(_STARTS_AT_ONCE)
+
     async def drain(waiting: Iterable[T]) -> None:
         for item in waiting:
             async with slots:
+                async with starting:  # A few in each turn of the event loop, so that requests get in between.
+                    await asyncio.sleep(0)
                 await work(item)
 
     try:

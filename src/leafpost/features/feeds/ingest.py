@@ -21,11 +21,14 @@ from leafpost.infra.fetch import Answer
 from leafpost.infra.leases import LeaseLostError
 from leafpost.infra.pool import Pool
 from leafpost.schema.feeds import feeds
+from leafpost.schema.rules import rules
 
 # A longer document takes several transactions, so that it holds up nobody's marks. Its validators go
 # in the last: after a crash it is fetched again, and what was stored is recognised.
 _ITEMS_AT_ONCE = 100
 
+# Only rules read the plain texts, which are half of what comes back from the pool.
+_ANY_RULE = select(rules.c.id).limit(1)
 _DESCRIBE = (
     update(feeds)
     .where(THIS_FEED)
@@ -56,11 +59,7 @@ class Ingest:
 
     async def store(self, feed: Row, answer: Answer, document_hash: int) -> dict[int, str]:
         """Ends the feed's lease, and returns the plain text of each new article, by its id."""
-        known = await self._db.read(load_current_items, feed.id)
-        with self._db.preparing_a_write():
-            document = await self._pool.run(
-                prepare_feed, answer.body, answer.url, answer.content_type, frozenset(known)
-            )
+        document, known = await self._prepare(feed, answer.body, answer.url, answer.content_type)
 
         def finish(connection: Connection, listed: dict[int, int]) -> None:
             store_current_items(connection, feed.id, listed)
@@ -70,8 +69,7 @@ class Ingest:
 
     async def add(self, feed: Row, body: bytes, content_type: str | None) -> None:
         """For a document that may hold only the new items. All else about the leased feed stays as it is."""
-        known = await self._db.read(load_current_items, feed.id)
-        document = await self._pool.run(prepare_feed, body, feed.url, content_type, frozenset(known))
+        document, known = await self._prepare(feed, body, feed.url, content_type)
         for item in document.items:
             item.has_own_link = False  # The items that were left out may share it.
 
@@ -81,6 +79,18 @@ class Ingest:
             store_current_items(connection, feed.id, others | listed)
 
         await self._take_in(feed.id, document, known, finish)
+
+    async def _prepare(
+        self, feed: Row, body: bytes, url: str, content_type: str | None
+    ) -> tuple[PreparedFeed, dict[int, int]]:
+        """Also gives the feed's current article ids, by fingerprint."""
+        known, has_rules = await self._db.read(
+            lambda connection: (load_current_items(connection, feed.id), bool(connection.first(_ANY_RULE)))
+        )
+        with self._db.preparing_a_write():
+            return await self._pool.run(
+                prepare_feed, body, url, content_type, frozenset(known), has_rules
+            ), known
 
     async def _take_in(
         self,
@@ -163,10 +173,8 @@ def _changes(
     items.sort(key=lambda pair: now if pair[0].published_at is None else min(pair[0].published_at, now))
     keys = {item.fingerprint: article.keys for item, article in items}
     stored = lookalikes(connection, feed_id, keys.values()) if keys else {}
-    matches = match_items(
-        keys,
-        {item.fingerprint for item, _ in items if item.has_own_link},
-        {key: found for key, found in stored.items() if key not in unchanged},
-    )
+    others = {key: found for key, found in stored.items() if key not in unchanged}
+    own_links = {item.fingerprint for item, _ in items if item.has_own_link}
+    matches = match_items(keys, own_links, others) if others else {}
     changes = [_Change(item.fingerprint, article, matches.get(item.fingerprint)) for item, article in items]
     return sorted(changes, key=lambda change: change.article_id or math.inf)

@@ -179,7 +179,7 @@ class Delivery:
             subscriber.id, subscriber.category_id, len(ids), len(ids) - len(read), ids[-1], ids, read
         )
         self._publisher.publish(connection, subscriber.user_id, event)
-        at_hand = {key: texts[a.id] for key, (a, _) in zip(ids, arrivals, strict=True) if a.id in texts}
+        at_hand = {key: texts[a.id] for key, (a, _) in zip(ids, arrivals, strict=True) if texts.get(a.id)}
         arrival = Arrival(
             subscriber.user_id, subscriber.id, subscriber.category_id, ids, is_backlog, now, at_hand
         )

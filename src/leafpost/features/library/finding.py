@@ -18,10 +18,10 @@ from leafpost.features.library.loading import fields_of, rows_with_bodies
 from leafpost.features.library.selection import NEWEST_ID, Shape, of_links, resolve
 from leafpost.features.library.values import FoundArticle, Pagination, Paging, SearchOrder, Selection
 from leafpost.features.search.matching import highlights_matching, matching, parameters_of
-from leafpost.formats.bodies import unpack_body
+from leafpost.formats.bodies import json_of, unpack_body
 from leafpost.formats.search.query import Query, parse_query
 from leafpost.formats.search.relevance import score
-from leafpost.formats.search.snippets import marked, snippet
+from leafpost.formats.search.snippets import marked, snippet_of_json
 from leafpost.infra.db import Connection, Database, DrivenJoin, Row
 from leafpost.schema.highlights import highlights
 from leafpost.schema.library import links
@@ -110,7 +110,7 @@ def _ranked(connection: Connection, user_id: int, query: Query, ids: list[int]) 
 
 
 def _found(row: Row, fields: Any, query: Query) -> FoundArticle:
-    spans = snippet(unpack_body(row.packed), query) or marked(row.summary, query)
+    spans = snippet_of_json(json_of(row.packed), query) or marked(row.summary, query)
     return FoundArticle(*fields, marked_title=marked(row.title, query), snippet=spans)
 
 

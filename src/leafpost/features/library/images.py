@@ -1,5 +1,6 @@
 """Publishers' images by way of this server, so that publishers don't see readers."""
 
+import re
 from urllib.parse import quote
 
 from leafpost.domain.errors import NotFoundError, RemoteError
@@ -13,6 +14,7 @@ from leafpost.infra.fetch import Fetcher, FetchError
 from leafpost.infra.media import File
 
 ACCEPT_IMAGES = "image/avif, image/webp, image/*, */*;q=0.1"
+_PLAIN = re.compile(r"[\w.~:/-]*+", re.ASCII)
 
 
 class ImageNotFoundError(NotFoundError):
@@ -28,8 +30,10 @@ class ImageProxy:
 
     def signed_query(self, url: str, purpose: str = "") -> str:
         """A signature for one purpose is no good for another."""
-        # quote() is quick only when it has nothing to escape, and most addresses need just these two.
-        escaped = quote(url, safe=":/").replace(":", "%3A").replace("/", "%2F")
+        # quote() is slow, and most addresses have only these two to escape.
+        escaped = (
+            url.replace(":", "%3A").replace("/", "%2F") if _PLAIN.fullmatch(url) else quote(url, safe="")
+        )
         return f"url={escaped}&signature={self._signer.sign(f'{purpose}|{url}')}"
 
     def check_signature(self, url: str, signature: str, purpose: str = "") -> None:

@@ -20,7 +20,7 @@ from leafpost.infra.db import Connection, Database
 from leafpost.infra.jobs import JobNotFoundError, Jobs, Run
 
 MARK_ALL, UNDO = "mark-all-read", "undo-mark-all-read"
-_BATCH, _CHUNK = 25_000, 1_000
+_BATCH, _CHUNK = 24_000, 2_000
 
 
 class MarkedAll(Struct):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from sqlalchemy import bindparam, delete, func, insert, select
 
 from leafpost.formats.articles import Words
-from leafpost.formats.search.words import index_words
+from leafpost.formats.search.words import index_words, single_spaced
 from leafpost.infra.db import Connection, Database, PerDialect, bound
 from leafpost.schema.search import SearchIndex, article_index, highlight_index
 
@@ -35,7 +35,11 @@ class _Index:
         else:
             # No word holds a bar, so no phrase runs from one field into the next.
             rows = [
-                {"id": key, "title": f" {w.title} ", "words": f" {w.title} | {w.author} | {w.text} "}
+                {
+                    "id": key,
+                    "title": f" {w.title} ",
+                    "words": f" {w.title} | {w.author} | {single_spaced(w.text)} ",
+                }
                 for key, w in in_order
             ]
             connection.run_each_later(self._add_to_postgresql, rows)

@@ -58,6 +58,9 @@ class Children:
         for child in element:
             self._by_name.setdefault(names.of(child), []).append(child)
 
+    def has(self, *names: str) -> bool:
+        return not self._by_name.keys().isdisjoint(names)
+
     def all(self, *names: str) -> Sequence[Element]:
         found: list[Element] = []
         for name in names:
@@ -73,7 +76,7 @@ class Children:
         return (text for element in self.all(*names) if (text := text_in(element)))
 
     def text(self, *names: str) -> str:
-        return next(self.texts(*names), "")
+        return next(self.texts(*names), "") if self.has(*names) else ""
 
 
 def text_in(element: Element) -> str:

@@ -23,7 +23,6 @@ _USED_TAG = re.compile(
 )
 _ESCAPED_TAG = re.compile(rf"&lt;(?:{_INLINE_NAME}|{_BLOCK_NAME})(?:&gt;|\s)", re.IGNORECASE)
 _REFERENCE = re.compile(r"&(?:amp;)?(#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|\w{2,32};)")
-_CDATA = re.compile(r"\A<!\[CDATA\[(.*)\]\]>\Z", re.DOTALL)
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _INDENTED_BREAK = re.compile(r"\n[ \t]+")
 _ADDRESS = re.compile(r"""https?://(?:[^\s"&.,;:!?()]|&amp;|\([\w%.,-]*+\)|[.,;:!?]++(?=[^\s"&)]))++""")
@@ -51,7 +50,7 @@ def uses_tags(value: str) -> bool:
 def untyped_to_text(value: str) -> str:
     """The text of a field that may be either, such as an RSS title."""
     if "<" in value:
-        value = _CDATA.sub(r"\1", value)
+        value = _unwrapped(value)
         if _USED_TAG.search(value):
             return html_to_text(value)
     return decode_references(value)
@@ -59,7 +58,7 @@ def untyped_to_text(value: str) -> str:
 
 def untyped_to_html(value: str) -> str:
     """The HTML of a field that should be HTML but is often plain text, and sometimes escaped twice."""
-    value = _CDATA.sub(r"\1", value)
+    value = _unwrapped(value)
     if _TAG.search(value) or _OTHER_MARKUP.search(value):
         return value
     if _ESCAPED_TAG.match(value) and ("&lt;/" in value or value.endswith("&gt;")):
@@ -75,6 +74,14 @@ def text_to_html(text: str) -> str:
     # An indented line is the document's own layout, not the writer's line break.
     paragraphs = (_INDENTED_BREAK.sub(" ", part.strip()) for part in _BLANK_LINE.split(html))
     return "".join("<p>" + part.replace("\n", "<br>") + "</p>" for part in paragraphs if part)
+
+
+def _unwrapped(value: str) -> str:
+    return (
+        value[len("<![CDATA[") : -len("]]>")]
+        if value.startswith("<![CDATA[") and value.endswith("]]>")
+        else value
+    )
 
 
 def _character(found: re.Match[str]) -> str:

@@ -9,6 +9,7 @@ from leafpost.formats.urls import resolve
 from leafpost.formats.xml.document import Element, attribute
 
 _PLAYABLE = ("audio/", "video/")
+_FILES = ("enclosure", "atom:link", "media:content", "media:group")
 _USUAL_TYPES = {"audio": "audio/mpeg", "video": "video/mp4", "image": "image/jpeg"}
 
 
@@ -22,7 +23,7 @@ class Media:
         # Media RSS allows a thumbnail or a description at each of these levels.
         self._holders = [item, *self._groups, *contents]
         self._contents = [file for content in contents if (file := self._file(content.element))]
-        self.enclosures = values.enclosures(self._enclosures())
+        self.enclosures = values.enclosures(self._enclosures()) if item.has(*_FILES) else ()
 
     def all(self, name: str) -> list[Element]:
         return [element for holder in self._holders for element in holder.all(name)]

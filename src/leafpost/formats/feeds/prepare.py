@@ -39,7 +39,9 @@ class PreparedFeed(Struct):
     hub: HubLinks
 
 
-def prepare_feed(data: bytes, url: str, content_type: str | None, known: frozenset[int]) -> PreparedFeed:
+def prepare_feed(
+    data: bytes, url: str, content_type: str | None, known: frozenset[int], wants_texts: bool = True
+) -> PreparedFeed:
     # Imported here, so that the server can name this function without loading the parsers.
     from leafpost.formats.feeds.parse import parse_feed
 
@@ -67,6 +69,8 @@ def prepare_feed(data: bytes, url: str, content_type: str | None, known: frozens
     cleaned = [_html_and_teaser(item) for _, item, _ in new]
     for (prepared, item, has_usable_guid), (html, teaser) in zip(new, cleaned, strict=True):
         prepared.article = prepare_article(item, html, teaser, has_usable_guid)
+        if not wants_texts:
+            prepared.article.text = ""
     has_stubs = sum(map(_is_stub, distinct.values())) > _STUB_SHARE * len(distinct)
     return PreparedFeed(
         feed.title,

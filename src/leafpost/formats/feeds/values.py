@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from hashlib import sha256
 
 from leafpost.domain.limits import NAME_CHARACTERS, URL_CHARACTERS
@@ -59,7 +60,7 @@ def guid(text: str) -> str:
 def author(people: Iterable[str]) -> str | None:
     """The names, joined. RSS wraps a name as `mail@example.com (Name)`."""
     names = dict.fromkeys(name for person in people if (name := _name(person)))
-    return one_line(", ".join(names), NAME_CHARACTERS) or None
+    return one_line(", ".join(names), NAME_CHARACTERS) if names else None
 
 
 def tags(names: Iterable[str]) -> tuple[str, ...]:
@@ -111,6 +112,7 @@ def enclosures(found: Iterable[Enclosure]) -> tuple[Enclosure, ...]:
     return tuple(distinct.values())[:_MOST_ENCLOSURES]
 
 
+@lru_cache(maxsize=64)  # A feed has few authors.
 def _name(person: str) -> str:
     name = one_line(untyped_to_text(person), 2 * NAME_CHARACTERS)
     found = _NAMED_MAILBOX.fullmatch(name) if "@" in name else None

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from leafpost.formats.bodies import html_of
 from leafpost.formats.html.stored import text_of
 from leafpost.formats.search.matches import Match, Pattern, find_matches, patterns_of
 from leafpost.formats.search.query import Query
@@ -16,6 +17,7 @@ _SNAP = 20
 _DOUBTFUL = 10
 # How much HTML is read before and after a likely match: first for prose, then for dense markup.
 _REACHES = ((120, 240), (600, 1200))
+_PIECE = 600
 _MOST_GUESSES = 4
 _MOST_FALSE_HITS = 20
 
@@ -50,6 +52,18 @@ def snippet(html: str, query: Query) -> list[Span]:
         matches = find_matches(text, patterns)
         best = _excerpt(text, matches, len(patterns), is_start=True, is_end=True) if matches else None
     return best.spans if best else []
+
+
+def snippet_of_json(body: bytes, query: Query) -> list[Span]:
+    """For a body that is a JSON string. Of a long one, only the tags around a lone word are decoded."""
+    if len(query.terms) == 1 and (place := body.find(query.terms[0].words[0].encode())) >= 0:
+        start, end = body.rfind(b"<", 0, max(place - _PIECE, 0)), body.find(b"<", place + _PIECE)
+        piece = html_of(b'"%b"' % body[max(start, 1) : end])
+        spans = snippet(piece, query)
+        # Without these signs it has reached an end of the piece, which is none of the body's.
+        if spans and (start < 0 or spans[0].text[0] == "…") and (end < 0 or spans[-1].text[-1] == "…"):
+            return spans
+    return snippet(html_of(body), query)
 
 
 def _likely_places(html: str, patterns: tuple[Pattern, ...]) -> Iterator[int]:

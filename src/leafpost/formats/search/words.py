@@ -11,7 +11,7 @@ UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 
 _ASCII = bytes(range(128))
 _FOLDED_ASCII = "".join(FOLDINGS[code] for code in _ASCII).encode() + bytes(range(128, 256))
-_SPACES = re.compile(b"  +")
+_SPACES = re.compile("  +")
 _WORDS_AS_X = b"x" * 32 + b" " + b"x" * 223
 _LONG_WORD = b"x" * (LONGEST_WORD + 1)
 _TAIL_OF_LONG_WORD = re.compile(f"( [^ ]{{{LONGEST_WORD}}})[^ ]+")
@@ -28,7 +28,16 @@ _MOST_REPLACEMENTS = 40
 
 def index_words(text: str) -> str:
     """Folded tokens joined by single spaces. Unspaced scripts give each pair and the last character."""
-    folded = _SPACES.sub(b" ", loose_words(text))
+    return single_spaced(spaced_words(text))
+
+
+def single_spaced(words: str) -> str:
+    return _SPACES.sub(" ", words)
+
+
+def spaced_words(text: str) -> str:
+    """The same, with any number of spaces between."""
+    folded = loose_words(text)
     if _LONG_WORD in folded.translate(_WORDS_AS_X):
         return _TAIL_OF_LONG_WORD.sub(r"\1", f" {folded.decode()}").strip(" ")
     return folded.strip(b" ").decode()

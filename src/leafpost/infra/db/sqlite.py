@@ -28,8 +28,6 @@ class SqliteDatabase(Database):
         self._compiler = Compiler(SQLiteDialect(paramstyle="named"))
         self._writing = WritingConnection(connect(path, _WRITER_CACHE_KIB), self._compiler)
         self._writing.driver.pragma("journal_size_limit", 32 * 1024 * 1024)
-        # Bulk work rewrites the same index pages; a longer log copies each of them less often.
-        self._writing.driver.pragma("wal_autocheckpoint", 4_000)
         self._writer = Writer(self._writing, Turnstile(self._writing.driver, path))
         self._on_loop = self._reader()
         self._idle_scanners: list[SqliteConnection] = []
@@ -72,7 +70,8 @@ class SqliteDatabase(Database):
         return self._writer.expecting_more()
 
     async def tidy(self) -> None:
-        while await self._writer.submit(BULK, _free_some_pages, ()):
+        # Articles that are on their way will fill it.
+        while not self._writer.expects_more and await self._writer.submit(BULK, _free_some_pages, ()):
             pass
 
     async def close(self) -> None:

@@ -23,6 +23,9 @@ _GROUP_SECONDS = 0.025
 _PATIENCE_SECONDS = 0.1
 # Whoever joins the transaction last must wait for these.
 _MOST_ROWS_FOR_LATER = 250
+_PAUSE_SECONDS = 0.02
+# Pages in the write-ahead log. Bulk work rewrites the same ones, and a longer log copies each less often.
+_FOLDED_IN_A_PAUSE, _FOLDED_AT_LATEST = 1_000, 4_000
 
 _Later = tuple[Statement, Sequence[Parameters]]
 
@@ -56,6 +59,8 @@ class Writer:
         self._queue: queue.PriorityQueue[tuple[int, int, _Write | None]] = queue.PriorityQueue()
         self._order = itertools.count()
         self._expected = 0
+        self._log_pages = 0
+        connection.driver.set_wal_hook(self._note_log)
         self._is_closed = False
         self._thread = threading.Thread(target=self._serve, name="sqlite-writer", daemon=True)
         self._thread.start()
@@ -77,6 +82,10 @@ class Writer:
         finally:
             self._expected -= 1
 
+    @property
+    def expects_more(self) -> bool:
+        return self._expected > 0
+
     async def close(self) -> None:
         self._is_closed = True
         self._queue.put((_STOP, 0, None))
@@ -84,11 +93,28 @@ class Writer:
 
     def _serve(self) -> None:
         while True:
-            priority, _, write = self._queue.get()
+            try:
+                wait = _PAUSE_SECONDS if self._log_pages >= _FOLDED_IN_A_PAUSE else None
+                priority, _, write = self._queue.get(timeout=wait)
+            except queue.Empty:
+                self._fold_log()
+                continue
             if write is None:
                 self._turnstile.close()
                 return
             self._loop.call_soon_threadsafe(_answer, self._commit_group(priority, write))
+            if self._log_pages >= _FOLDED_AT_LATEST:
+                self._fold_log()
+
+    def _note_log(self, _: apsw.Connection, __: str, pages: int) -> int:
+        self._log_pages = pages
+        return apsw.SQLITE_OK
+
+    def _fold_log(self) -> None:
+        """SQLite would do this within a commit, whose callers would have to wait for it."""
+        self._log_pages = 0
+        with suppress(apsw.Error):  # The log keeps it all, and the next commit brings another try.
+            self._connection.driver.wal_checkpoint()
 
     def _commit_group(self, priority: int, first: _Write) -> list[_Write]:
         driver, group = self._connection.driver, [first]
@@ -116,7 +142,7 @@ class Writer:
     def _company(self, priority: int, is_patient: bool, began: float) -> Iterator[_Write]:
         """The writes that join a transaction. It waits for more only while all that it holds are patient."""
         while (left := began + (_PATIENCE_SECONDS if is_patient else _GROUP_SECONDS) - time.monotonic()) > 0:
-            waits = is_patient and self._expected > 0
+            waits = is_patient and self.expects_more
             if not waits and self._queue.empty():
                 return
             try:

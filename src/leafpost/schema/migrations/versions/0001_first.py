@@ -25,7 +25,7 @@ def _create_sqlite_search_index(name: str) -> None:
         "(text, title, author, content='', contentless_delete=1, tokenize='ascii')"
     )
     # FTS5's own merging can hold the writer for half a second, so the worker merges in small steps.
-    options = {"automerge": 0, "usermerge": 16, "crisismerge": 128}
+    options = {"automerge": 0, "usermerge": 8, "crisismerge": 128}
     # Room for all that one commit adds, which then makes one segment.
     for option, value in (options | {"hashsize": 8 * 1024 * 1024}).items():
         op.execute(f"INSERT INTO {name} ({name}, rank) VALUES ('{option}', {value})")

@@ -17,6 +17,7 @@ from multiprocessing import resource_tracker
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from leafpost.domain.errors import InvalidError, UnavailableError
+from leafpost.domain.limits import MIB
 
 if TYPE_CHECKING:
     from pebble import ProcessPool
@@ -31,6 +32,7 @@ _NICENESS = 5
 _WATCH_SECONDS = 0.02
 _BREAKDOWNS_PER_JOB = 3
 _PR_SET_PDEATHSIG = 1
+_M_TOP_PAD, _M_MMAP_THRESHOLD = -2, -3
 
 # A process has one resource tracker, whatever the number of pools.
 _TRACKER_LOCK = threading.Lock()
@@ -234,6 +236,10 @@ def _stop(starting: Future["ProcessPool"]) -> None:
 def _become_worker() -> None:
     os.nice(_NICENESS)
     gc.set_threshold(10_000)  # A job makes many objects and few cycles.
+    # Or glibc would give each job's memory back to the system, and fetch it again page by page.
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_TOP_PAD, 16 * MIB)
+        mallopt(_M_MMAP_THRESHOLD, 4 * MIB)
     # pebble ignores SIGINT for us, but its SIGTERM handler cannot run while a job is stuck in C code.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     # Nor can the watching thread, so Linux is asked to kill us as well.

@@ -66,7 +66,7 @@ def prepare_feed(
         if fingerprint not in known:
             new.append((items[-1], item, has_usable_guid))
     # One step at a time for all the items is quicker: its code stays in the processor's cache.
-    cleaned = [_html_and_teaser(item) for _, item, _ in new]
+    cleaned = _html_and_teasers([item for _, item, _ in new])
     for (prepared, item, has_usable_guid), (html, teaser) in zip(new, cleaned, strict=True):
         prepared.article = prepare_article(item, html, teaser, has_usable_guid)
         if not wants_texts:
@@ -108,21 +108,23 @@ def _is_stub(item: Item) -> bool:
         return False
     if any(file.mime_type.startswith(("audio", "video")) for file in item.enclosures):
         return False
-    length = len(_TAG.sub("", item.content).strip())
+    if (length := len(_TAG.sub("", item.content).strip())) >= _STUB_CHARACTERS:
+        return False
     is_whole = "data-embed" in item.content or "<iframe" in item.content
-    return (
-        length < _STUB_CHARACTERS
-        and not is_whole
-        and not ("<img" in item.content and length < _CAPTION_CHARACTERS)
-    )
+    return not is_whole and not ("<img" in item.content and length < _CAPTION_CHARACTERS)
 
 
 def _is_blank(item: Item) -> bool:
     return not (item.title or item.url or item.content or item.enclosures or item.image_url)
 
 
-def _html_and_teaser(item: Item) -> tuple[str, str]:
+def _html_and_teasers(items: list[Item]) -> list[tuple[str, str]]:
     from leafpost.formats.html.sanitize import sanitize
 
-    teaser = text_of(sanitize(item.summary, item.base_url)) if item.summary not in ("", item.title) else ""
-    return sanitize(item.content, item.base_url), teaser
+    return [
+        (
+            sanitize(item.content, item.base_url),
+            "" if item.summary in ("", item.title) else text_of(sanitize(item.summary, item.base_url)),
+        )
+        for item in items
+    ]

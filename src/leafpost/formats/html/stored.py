@@ -44,7 +44,8 @@ def text_of(html: str) -> str:
     text = unescape("".join(parts))
     for space in "\n\r\t\f\xa0":
         text = text.replace(space, " ")
-    return "\n".join(filter(None, map(str.strip, _SPACES.sub(" ", text).split("\0"))))
+    text = "\n".join(filter(None, map(str.strip, text.split("\0"))))
+    return _SPACES.sub(" ", text) if "  " in text else text
 
 
 def excerpt(text: str, limit: int = 300) -> str:

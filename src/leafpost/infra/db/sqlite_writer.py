@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import apsw
@@ -71,7 +71,7 @@ class Writer:
         if self._is_closed:
             raise DatabaseUnavailableError
         write = _Write(work, arguments, self._loop.create_future(), is_patient)
-        self._queue.put((priority, next(self._order), write))
+        self._enqueue(priority, write)
         return write.future
 
     @contextmanager
@@ -90,6 +90,9 @@ class Writer:
         self._is_closed = True
         self._queue.put((_STOP, 0, None))
         await asyncio.to_thread(self._thread.join)
+
+    def _enqueue(self, priority: int, write: _Write) -> None:
+        self._queue.put((priority, next(self._order), write))
 
     def _serve(self) -> None:
         while True:
@@ -125,7 +128,8 @@ class Writer:
             self._run(first)
             for write in self._company(priority, first.is_patient, began):
                 group.append(write)
-                self._attempt(write)
+                # Nor does one that seldom fails. If it does, the others are done again.
+                (self._run if write.is_patient else self._attempt)(write)
                 if sum(len(rows) for each in group for _, rows in each.later) >= _MOST_ROWS_FOR_LATER:
                     break
             for write in group:
@@ -135,6 +139,11 @@ class Writer:
         except Exception as error:
             with suppress(apsw.Error):  # SQLite may have rolled back already, and this thread must live.
                 driver.execute("ROLLBACK")
+            if len(group) > 1 and group[-1].is_patient and group[-1].error:
+                *others, failed = group
+                for write in others:
+                    self._enqueue(priority, replace(write, is_patient=False, error=None))
+                return [failed]
             for write in group:
                 write.error = write.error or (translated(error) if isinstance(error, apsw.Error) else error)
         return group
@@ -161,11 +170,10 @@ class Writer:
         driver.execute("SAVEPOINT write")
         try:
             self._run(write)
-        except Exception as error:
+        except Exception:
             # A full disk can roll back the whole transaction, and with it the rest of the group.
             if not driver.in_transaction:
                 raise
-            write.error = error
             driver.execute("ROLLBACK TO write")
         driver.execute("RELEASE write")
 
@@ -173,6 +181,9 @@ class Writer:
         write.later = self._connection.later = []
         try:
             write.result = write.work(self._connection, *write.arguments)
+        except Exception as error:
+            write.error = translated(error) if isinstance(error, apsw.Error) else error
+            raise
         finally:
             write.callbacks = self._connection.take_callbacks()
 

@@ -1,5 +1,6 @@
 """Requests that cannot be read, and the shape of the refusal."""
 
+import re
 import socket
 
 import pytest
@@ -67,6 +68,15 @@ def test_a_body_of_no_declared_length_has_the_same_limit(client):
     assert answer.json() == {
         "error": {"code": "PAYLOAD_TOO_LARGE", "message": "A request may be at most 1 MiB.", "fields": {}}
     }
+
+
+def test_answers_without_a_body_keep_their_place_among_others(server):
+    asked = ("HEAD /v1/healthcheck", "GET /v1/healthcheck", "HEAD /v1/healthcheck", "GET /api/counts")
+    requests = "".join(f"{line} HTTP/1.1\r\nHost: a\r\n\r\n" for line in asked)
+
+    answers = raw(server, requests.encode() + b"HEAD /v1/healthcheck HTTP/1.0\r\n\r\n")
+
+    assert re.findall(r"HTTP/1.1 (\d+)", answers) == ["200", "200", "200", "401", "200"]
 
 
 def test_an_unknown_path(client):

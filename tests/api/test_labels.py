@@ -67,6 +67,21 @@ def test_mark_a_label_read(client, labelled):
     assert client.titles(filter="unread") == ["Three"]
 
 
+def test_a_labels_list_follows_every_way_of_marking(client, labelled):
+    def listed():
+        return [client.titles(label_id=labelled["Tea"], filter=state) for state in ("unread", "read")]
+
+    client.mark("One", is_read=True)
+    assert listed() == [["Two"], ["One"]]
+
+    marked = client.data("/api/articles/mark-read", "POST", {})
+    client.mark("Three", labels=["Tea"])
+    assert listed() == [[], ["Three", "Two", "One"]]
+
+    client.data(f"/api/articles/mark-read/{marked['undo_id']}/undo", "POST")
+    assert listed() == [["Three", "Two"], ["One"]]
+
+
 def test_many_labels_go_on_many_articles(client, site):
     client.subscribe(site.publish(*(f"Post {n}" for n in range(25))))
     ids = [article["id"] for article in client.articles()]

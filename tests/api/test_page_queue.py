@@ -111,6 +111,29 @@ def test_a_site_that_has_had_enough_is_left_alone(server, client, site):
     assert len({seen.path for seen in site.seen if seen.path.startswith("/posts")}) == 1
 
 
+def test_a_site_with_many_pages_gets_one_request_at_a_time_and_holds_up_no_other(
+    server, client, site, other_site
+):
+    one_at_a_time, other_is_done = threading.Lock(), threading.Event()
+
+    def alone(_):
+        assert one_at_a_time.acquire(blocking=False)
+        other_is_done.wait(30)
+        one_at_a_time.release()
+        return page("Whole", "Unabridged.")
+
+    titles = [f"n{number}" for number in range(12)]
+    other_site["/posts/other"] = lambda _: other_is_done.set() or page("Whole", "Unabridged.")
+    for title in titles:
+        site[f"/posts/{title}"] = alone
+    client.subscribe(other_site.publish("Other"), full_text="always")
+    client.subscribe(site.publish(*titles), full_text="always")
+
+    work(server, len(titles))
+
+    assert len(client.found("unabridged")) == len(titles) + 1
+
+
 def test_turning_full_text_off_calls_off_what_waits(server, client, site):
     feed = client.subscribe(site.publish("One"), full_text="always")
     client.data(f"/api/feeds/{feed['id']}", "PATCH", {"full_text": "never"})

@@ -3,6 +3,7 @@ import re
 import unicodedata
 
 import apsw
+import msgspec
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
@@ -11,7 +12,7 @@ from leafpost.domain.errors import InvalidFieldError
 from leafpost.formats.search.letters import FOLDINGS
 from leafpost.formats.search.query import parse_query
 from leafpost.formats.search.relevance import score
-from leafpost.formats.search.snippets import marked, snippet
+from leafpost.formats.search.snippets import marked, snippet, snippet_of_json
 from leafpost.formats.search.words import fold, folded_lengths, index_words
 
 quick = settings(derandomize=True, max_examples=300, deadline=None)
@@ -214,6 +215,22 @@ def test_snippet(body, q, expected):
 
 
 @pytest.mark.parametrize(
+    "body",
+    [
+        pytest.param(f"<p>{FILLER}</p>" * 5 + '<p>A "tripod" \\</p>' + f"<p>{FILLER}</p>" * 5, id="middle"),
+        pytest.param("<p>A tripod</p>" + f"<p>{FILLER}</p>" * 5, id="start"),
+        pytest.param(f"<p>{FILLER}</p>" * 5 + "<p>A tripod</p>", id="end"),
+        pytest.param(f'<img alt="tripod">{f"<p>{FILLER}</p>" * 5}<p>A Tripod</p>', id="first-in-a-tag"),
+        pytest.param(f"<p>Far</p>{'<br>' * 400}tripod{'<br>' * 400}<p>away</p>", id="dense-markup"),
+    ],
+)
+def test_a_stored_body_gives_the_same_snippet(body):
+    query = parse_query("tripod")
+
+    assert shown(snippet_of_json(msgspec.json.encode(body), query)) == shown(snippet(body, query)) != ""
+
+
+@pytest.mark.parametrize(
     ("body", "q", "part"),
     [
         pytest.param(f"night {FILLER} sky {FILLER} night sky", "night sky", "[night] [sky]", id="as-typed"),
@@ -234,18 +251,19 @@ def test_the_place_that_a_snippet_shows(body, q, part):
 @given(
     st.lists(
         st.tuples(
-            st.text(MIXED + "<&>", max_size=120), st.sampled_from(["b", 'a href="https://ab.test/ab"'])
+            st.text(MIXED + '<&>"\\', max_size=120), st.sampled_from(["b", 'a href="https://ab.test/ab"'])
         ),
         min_size=8,
         max_size=25,
     ),
     st.text("ab书é", min_size=1, max_size=4),
+    st.booleans(),
 )
-def test_a_snippet_is_a_marked_part_of_the_text(parts, q):
+def test_a_snippet_is_a_marked_part_of_the_text(parts, q, is_stored):
     body = "".join(f"<{tag}>{html.escape(text, quote=False)}</{tag[0]}>" for text, tag in parts)
     text, query = " ".join("".join(text for text, _ in parts).split()), parse_query(q)
 
-    spans = snippet(body, query)
+    spans = snippet_of_json(msgspec.json.encode(body), query) if is_stored else snippet(body, query)
 
     excerpt = "".join(span.text for span in spans).strip("…")
     assert any(span.is_match for span in spans) == bool(spans) == fts5_finds(text, query)

@@ -107,6 +107,8 @@ def test_the_file_is_mended(start):
 
 def test_a_file_that_cannot_be_written_loses_no_sign_up(start):
     news = start()
+    eventually(news.file.exists)
+    news.file.unlink()
     news.file.mkdir()
     news.sign_up(ANN)
     news.file.rmdir()

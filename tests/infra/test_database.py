@@ -4,13 +4,13 @@ import threading
 import time
 
 import pytest
-from sqlalchemy import insert, select, text, update
+from sqlalchemy import bindparam, insert, select, text, update
 
 from leafpost.infra.db import DuplicateError, among, bound, lock_users
 from leafpost.infra.db.errors import VanishedError
 from leafpost.infra.db.opening import open_database
 from leafpost.schema.accounts import users
-from leafpost.schema.infra import job_inputs, signing_keys
+from leafpost.schema.infra import events, job_inputs, signing_keys
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.anyio
@@ -68,6 +68,68 @@ async def test_a_failing_write_leaves_nothing_and_spoils_no_other(db, failure, e
 
     assert (first, type(failed), last) == ("a", error, "c")
     assert await stored(db) == sorted(called) == ["a", "c"]
+
+
+@pytest.mark.parametrize("failing", ["a", "b", "c"])
+async def test_a_failing_patient_write_spoils_no_other(db, failing):
+    called = []
+
+    def write(connection, name):
+        connection.after_commit.append(lambda: called.append(name))
+        connection.run_each_later(ADD, [{"purpose": f"{name} later"}])
+        return add(connection, name, (lambda _: 1 / 0) if name == failing else None)
+
+    go = await held_up(db)
+    writes = [db.write_patiently(write, name) for name in "abc"]
+    go.set()
+    outcomes = dict(zip("abc", await asyncio.gather(*writes, return_exceptions=True), strict=True))
+
+    assert type(outcomes.pop(failing)) is ZeroDivisionError
+    assert list(outcomes) == list(outcomes.values()) == sorted(called)
+    assert await stored(db) == [each for name in outcomes for each in (name, f"{name} later")]
+
+
+async def test_a_patient_write_does_not_wait_for_ever_for_company(db):
+    with db.preparing_a_write():
+        await db.write_patiently(add, "a")
+        assert await stored(db) == ["a"]
+
+
+async def test_what_is_left_for_later_keeps_its_order_and_fails_with_its_write(db):
+    remove = signing_keys.delete().where(signing_keys.c.purpose == bindparam("name"))
+
+    def write(connection, *names):
+        connection.run_each_later(ADD, [{"purpose": "gone"}])
+        connection.run_each_later(remove, [{"name": "gone"}])
+        connection.run_each_later(ADD, [{"purpose": name} for name in names])
+
+    await db.write(write, "a")
+    with pytest.raises(DuplicateError):
+        await db.write(write, "b", "a")
+
+    assert await stored(db) == ["a"]
+
+
+async def test_inserted_rows_get_their_own_ids_in_order(db):
+    statement = insert(events).values(user_id=1, payload="", created_at=0, **bound("subject"))
+    statement = statement.returning(events.c.id)
+
+    ids = []
+    for names in ("abc", "", "de"):
+        rows = [{"subject": name} for name in names]
+        ids += await db.write(lambda connection, rows=rows: connection.insert_each(statement, rows))
+
+    found = await db.read(lambda connection: connection.all(select(events.c.id, events.c.subject)))
+    assert dict(found) == dict(zip(ids, "abcde", strict=True))
+
+
+@pytest.mark.parametrize("database_kind", ["postgresql"], indirect=True)
+async def test_statements_that_are_built_anew_do_not_pile_up_in_the_server(db):
+    def ask(connection):
+        assert [connection.scalar(text(f"SELECT {n}")) for n in range(700)] == list(range(700))
+        return connection.scalar(text("SELECT count(*) FROM pg_prepared_statements"))
+
+    assert await db.read(ask) < 300
 
 
 async def test_readers_neither_wait_for_a_write_nor_see_it_early(db):

@@ -120,7 +120,9 @@ def _excerpt(text: str, matches: list[Match], terms: int, *, is_start: bool, is_
     end = min(max(start + _LENGTH, anchor_end), start + 2 * _LENGTH, len(text))
     if not is_start and start < _DOUBTFUL:
         start = _DOUBTFUL
-    if (not is_start and anchor_start < start + _SNAP) or (not is_end and end > len(text) - _DOUBTFUL):
+    if not is_start and (anchor_start < start + _SNAP or end - start < _LENGTH - 2 * _SNAP):
+        return None
+    if not is_end and end > len(text) - _DOUBTFUL:
         return None
     if start:
         start = text.find(" ", start - 1, start + _SNAP) + 1 or start

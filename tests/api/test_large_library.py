@@ -82,10 +82,8 @@ def test_a_mark_all_that_is_cut_short_marks_each_once_and_can_be_undone(server, 
 
 
 def test_a_move_that_is_cut_short_takes_every_article_along(server, client, monkeypatch):
-    move = {
-        "ids": [feed["id"] for feed in client.data("/api/feeds")],
-        "category_id": client.category("A")["id"],
-    }
+    ids = [feed["id"] for feed in client.data("/api/feeds")]
+    move = {"ids": ids, "category_id": client.category("A")["id"]}
 
     interrupted(server, monkeypatch, lambda: client.patch("/api/feeds", json=move), 3, 54)
 
@@ -100,7 +98,7 @@ def test_a_sync_pages_through_many_ids_as_through_few(server, client):
 
     for chosen in (everything[:12_000:2], everything[:300:3]):
         for is_on in (True, False):
-            change = {"is_favorite": is_on, "labels": ["Many"] * is_on}
+            change = {"is_favorite": is_on, "add_labels" if is_on else "remove_labels": ["Many"]}
             for start in range(0, len(chosen), 1_000):
                 client.data("/api/articles", "PATCH", {"ids": chosen[start : start + 1_000], **change})
             for stream in (STATE + "starred", LABEL + "Many") * is_on:

@@ -3,8 +3,11 @@
 import random
 import re
 import smtplib
+import ssl
 from html import unescape
 from urllib.parse import urlsplit
+
+import trustme
 
 from bench.harness.calls import exactly, ids_of, some
 from bench.harness.rows import row
@@ -13,11 +16,12 @@ from bench.rows.organising import named
 from tests.support import dovecot
 from tests.support.client import eventually
 from tests.support.forms import CONTACT, ORIGIN
-from tests.support.newsletters import illustrated, letter, picture, smtp
+from tests.support.newsletters import illustrated, letter, new_address, picture, smtp
 from tests.support.newsletters import send as send_mail
 from tests.support.notices import DESTINATIONS
 from tests.support.push import PushReceiver
 from tests.support.servers import free_port
+from tests.support.site import Site
 
 
 def _links(run: Run, path: str, least: int) -> list[str]:
@@ -96,6 +100,23 @@ def newsletters(run: Run) -> None:
     run.web.data("/api/feeds/unsubscribe", "POST", {"ids": [sender["feed_id"] for sender in senders]})
     run.api("POST /api/newsletters/senders/{}/follow", {"feed_id": some}, each=ids_of(senders))
     run.api("DELETE /api/newsletters/addresses/{}", None, each=ids_of(made))
+
+
+@row(spoils=True)
+def leaving_newsletters(run: Run) -> None:
+    authority, tls, port = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), free_port()
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    authority.cert_pem.write_to_path(trusted := str(run.server.folder / "authority.pem"))
+    run.server.restart(NEWSLETTER_SMTP_PORT=str(port), SSL_CERT_FILE=trusted)
+    address = new_address(run.web)["address"]
+    with Site("127.0.0.1", tls) as site:
+        site["/leave"] = "Farewell"
+        way_out = {"List_Unsubscribe": f"<{site.url('/leave')}>"}
+        way_out["List_Unsubscribe_Post"] = "List-Unsubscribe=One-Click"
+        for number in range(10):
+            assert send_mail(port, address, letter(sender=_sender(f"list{number}"), **way_out)) == 250
+        senders = ids_of(run.web.data("/api/newsletters/senders"))
+        run.api("POST /api/newsletters/senders/{}/unsubscribe", {"unsubscribed_at": some}, each=senders)
 
 
 @row(spoils=True)

@@ -43,6 +43,11 @@ def writing(run: Run) -> None:
     )
     app("GET /entries/{}", {"content": some}, each=ids)
     app("GET /entries/{}/export.epub", b"epub+zip", each=ids)
+    run.each(
+        "GET /wallabag/api/entries/{}/export.pdf, which is refused",
+        lambda key: "EPUB only" in run.apps.wallabag.get(f"/entries/{key}/export.pdf").text,
+        ids,
+    )
     app("PATCH /entries/{}", {"is_archived": 1}, each=ids, within=INSTANT, json={"archive": 1})
     app("PATCH /entries/{}/reload", {"title": "A page"}, each=ids)
     app("POST /entries/{}/tags", {"tags": exactly(2)}, each=ids, json=lambda key: {"tags": f"a{key},b{key}"})

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from leafpost.infra.db import Connection
+from leafpost.infra.db.postgresql_connection import PostgresqlConnection
 from leafpost.infra.db.sqlite_connection import SqliteConnection
 from leafpost.infra.tasks import Tasks
 
@@ -48,6 +49,7 @@ class Recorder:
         for way in ("all", "scalars", "scalar", "run", "run_each"):
             monkeypatch.setattr(Connection, way, self._noting(getattr(Connection, way)))
         monkeypatch.setattr(SqliteConnection, "insert_each", self._noting(SqliteConnection.insert_each))
+        monkeypatch.setattr(PostgresqlConnection, "insert_soon", Connection.insert_soon)
         monkeypatch.setattr(Tasks, "start", self._keeping(Tasks.start))
 
     @contextmanager

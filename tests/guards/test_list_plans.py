@@ -74,7 +74,7 @@ def test_arrivals_are_found_by_their_ids(traced, site):
     for place, state, bound in itertools.product(furnished(client, site), FILTERS, ("after_id", "max_id")):
         plans = traced.plans(client.articles, filter=state, **place, **{bound: 1})
 
-        (counting,) = [step for step in steps_of(plans, "count(*)") if "links" in step]
+        counting, _newest = [step for step in steps_of(plans, "count(*)") if "links" in step]
         assert "id>?" in counting, (place, state, bound)
 
 

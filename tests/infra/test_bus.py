@@ -2,7 +2,7 @@ import asyncio
 import threading
 
 import pytest
-from sqlalchemy import delete
+from sqlalchemy import delete, text
 
 from leafpost.domain.clock import HOUR
 from leafpost.domain.events import JobProgress, StoredEvent
@@ -57,9 +57,14 @@ async def test_nobody_hears_of_a_failed_write_and_later_events_arrive(db, time):
 async def test_an_event_that_commits_after_a_newer_one_is_not_missed(db, time):
     here, (there, heard) = Bus(db, time), await following(db, time)
     has_drawn, go = threading.Event(), threading.Event()
-    slow = db.write_bulk(
-        lambda connection: (here.publish(connection, 1, JobProgress(1)), has_drawn.set(), go.wait(30))
-    )
+
+    def publish_slowly(connection):
+        here.publish(connection, 1, JobProgress(1))
+        connection.scalar(text("SELECT 1"))  # The event travels with the next statement.
+        has_drawn.set()
+        go.wait(30)
+
+    slow = db.write_bulk(publish_slowly)
     await asyncio.to_thread(has_drawn.wait)
     await publish(db, here, 2, 2)
     for _ in range(3):

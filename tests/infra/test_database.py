@@ -270,3 +270,14 @@ async def test_tidying_gives_space_back(db):
     await db.tidy()
 
     assert await pages() <= before + 2
+
+
+@pytest.mark.parametrize("database_kind", ["postgresql"], indirect=True)
+async def test_tidying_tells_the_planner_of_a_table_that_has_filled(db):
+    rows = [{"purpose": str(number)} for number in range(2_000)]
+    believed = text("SELECT reltuples FROM pg_class WHERE oid = 'signing_keys'::regclass")
+    await db.write(lambda connection: connection.run_each(ADD, rows))
+
+    await db.tidy()
+
+    assert await db.read(lambda connection: connection.scalar(believed)) == len(rows)

@@ -11,6 +11,7 @@ from unittest.mock import ANY
 import nats
 import pytest
 import trustme
+from sqlalchemy import text
 
 from leafpost.domain.clock import DAY
 from leafpost.domain.errors import SetupError
@@ -181,6 +182,7 @@ async def test_a_slow_transaction_is_waited_for_and_a_failed_one_is_not(db, time
     slow = db.write_bulk(
         lambda connection: (
             node.bus.publish(connection, 1, JobProgress("slow")),
+            connection.scalar(text("SELECT 1")),  # The event travels with the next statement.
             has_drawn.set(),
             go.wait(30),
         )

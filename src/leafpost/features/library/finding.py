@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, CompoundSelect, Select, and_, bindparam, func, select, union_all
+from sqlalchemy import ColumnElement, CompoundSelect, Select, and_, bindparam, exists, func, select, union_all
 
 from leafpost.features.library.criteria import Criteria, conditions_of
 from leafpost.features.library.cursors import (
@@ -30,7 +30,9 @@ from leafpost.schema.library import links
 # shortlist is ranked here.
 _SHORTLIST = 200
 
-_ANY_HIGHLIGHT = select(highlights.c.id).where(highlights.c.user_id == bindparam("user_id")).limit(1)
+_AT_A_GLANCE = select(
+    NEWEST_ID.scalar_subquery(), exists().where(highlights.c.user_id == bindparam("user_id"))
+)
 
 
 class Finder:
@@ -61,9 +63,8 @@ def _search(
     shape, parameters = resolve(connection, user_id, selection)
     parameters |= parameters_of(query, connection.dialect)
     cursor = cursor_of(paging)
-    max_id = connection.scalar(NEWEST_ID, user_id=user_id) if selection.max_id is None else selection.max_id
-
-    has_highlights = connection.scalar(_ANY_HIGHLIGHT, user_id=user_id) is not None
+    newest_id, has_highlights = connection.all(_AT_A_GLANCE, user_id=user_id)[0]
+    max_id = newest_id if selection.max_id is None else selection.max_id
 
     def find(after: Cursor | None, offset: int, limit: int) -> list[Row]:
         statement = _matches(connection.dialect, shape, order, after is not None, has_highlights, criteria)

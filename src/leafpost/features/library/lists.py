@@ -136,8 +136,8 @@ def _page(
     resolved = shape, parameters = resolve(connection, user_id, selection)
     cursor = cursor_of(paging)
     offset = 0 if cursor else (paging.page - 1) * paging.per_page
-    max_id = connection.scalar(NEWEST_ID, user_id=user_id) if selection.max_id is None else selection.max_id
-    total = connection.scalar(total_of(shape), **parameters)
+    total, newest_id = connection.all(_total_and_newest(shape), **parameters)[0]
+    max_id = newest_id if selection.max_id is None else selection.max_id
     if offset >= total:
         places = []
     elif order == "quiet" and shape.filter in COUNTED and not shape.has_label:
@@ -187,6 +187,11 @@ def _places(shape: Shape, part: Part, is_oldest_first: bool, has_cursor: bool) -
         query = query.where(past_cursor(*shape.order, is_oldest_first))
     ordered = query.order_by(*in_order(*shape.order, is_oldest_first))
     return ordered.limit(bindparam("limit")).offset(bindparam("offset"))
+
+
+@cache
+def _total_and_newest(shape: Shape) -> Select[*tuple[Any, ...]]:
+    return select(total_of(shape).scalar_subquery(), NEWEST_ID.scalar_subquery())
 
 
 @cache

@@ -6,7 +6,7 @@ from typing import Literal
 
 import msgspec
 from msgspec import Struct, structs
-from sqlalchemy import ColumnElement, Text, bindparam, cast, func, select
+from sqlalchemy import ColumnElement, Select, Text, bindparam, cast, func, select
 
 from leafpost.domain.errors import NotFoundError
 from leafpost.features.library.criteria import Criteria, Place, State, conditions_of, storable
@@ -82,11 +82,16 @@ class Syncing:
         *,
         by: SortKey = "arrival",
         is_rising: bool = False,
-        limit: int | None = None,
+        limit: int,
         offset: int = 0,
     ) -> list[int]:
-        limit, offset = min(_MOST if limit is None else limit, _MOST), min(offset, _MOST)
+        limit, offset = min(limit, _MOST), min(offset, _MOST)
         return await self._db.scan(_ids, user_id, criteria, by, is_rising, limit, offset)
+
+    async def all_ids(self, user_id: int, state: State) -> list[int]:
+        """Rising. They are sorted here, since the state's own index has them by date."""
+        query = select(links.c.id).where(*conditions_of(Criteria(within=(state,))))
+        return await self._db.scan(lambda connection: sorted(_as_list(connection, user_id, query)))
 
     async def count(self, user_id: int, criteria: Criteria) -> int:
         query = select(func.count()).where(*conditions_of(criteria))
@@ -161,10 +166,8 @@ def _ids(
 ) -> list[int]:
     def in_order(conditions: list[ColumnElement[bool]], key: ColumnElement[int]) -> list[int]:
         keys = (each if is_rising else each.desc() for each in (*_SORT_KEYS[by], key))
-        page = select(links.c.id).where(*conditions).order_by(*keys).limit(limit).offset(offset).subquery()
-        # As one value: a row for each id would take longer than finding them.
-        joined = connection.scalar(select(func.string_agg(cast(page.c.id, Text), ",")), user_id=user_id)
-        return msgspec.json.decode(f"[{joined or ''}]", type=list[int])
+        page = select(links.c.id).where(*conditions).order_by(*keys).limit(limit).offset(offset)
+        return _as_list(connection, user_id, page)
 
     conditions = conditions_of(criteria)
     if not set(criteria.within) - {"everything", "read"}:
@@ -175,6 +178,12 @@ def _ids(
             return in_order(conditions_of(criteria, as_filters=True), links.c.id)
     # Adding zero keeps the planner from walking all links in the order of their ids.
     return in_order(conditions, links.c.id + 0 if by == "arrival" else links.c.id)
+
+
+def _as_list(connection: Connection, user_id: int, ids: Select[int]) -> list[int]:
+    """They come as one value: a row for each id would take longer than finding them."""
+    joined = connection.scalar(select(func.string_agg(cast(ids.subquery().c.id, Text), ",")), user_id=user_id)
+    return msgspec.json.decode(f"[{joined or ''}]", type=list[int])
 
 
 def _selection_of(group: State | Place) -> Selection | None:

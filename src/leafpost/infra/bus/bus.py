@@ -1,7 +1,6 @@
 """The Publisher. Events are stored, so other processes can follow them and a client can catch up."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
 
 from leafpost.domain.clock import HOUR, Clock
 from leafpost.domain.events import Event, StoredEvent
@@ -31,8 +30,7 @@ class Bus:
 
     def publish(self, connection: Connection, user_id: int, event: Event) -> None:
         lock_users(connection, (user_id,))
-        added = stored.add(connection, user_id, event.subject, to_json(event), self.now())
-        connection.after_commit.append(partial(self._deliver, added))
+        stored.add(connection, user_id, event.subject, to_json(event), self.now(), self._deliver)
         if self._relay:
             connection.after_commit.append(self._relay.has_news.set)
 

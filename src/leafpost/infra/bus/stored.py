@@ -1,5 +1,8 @@
 """The table of events."""
 
+from collections.abc import Callable
+from functools import partial
+
 from sqlalchemy import bindparam, case, delete, func, insert, select, update
 
 from leafpost.domain.events import StoredEvent
@@ -31,10 +34,21 @@ _FIRST_ROWS = select(events.c.id, events.c.created_at).order_by(events.c.id).lim
 _DELETE = delete(events).where(among(events.c.id, "ids"))
 
 
-def add(connection: Connection, user_id: int, subject: str, payload: str, now: int) -> StoredEvent:
+def add(
+    connection: Connection,
+    user_id: int,
+    subject: str,
+    payload: str,
+    now: int,
+    after_commit: Callable[[StoredEvent], None],
+) -> None:
+    def with_id(event_id: int) -> None:
+        connection.after_commit.append(
+            partial(after_commit, StoredEvent(event_id, user_id, subject, payload))
+        )
+
     row = {"user_id": user_id, "subject": subject, "payload": payload, "created_at": now}
-    (event_id,) = connection.insert_each(_INSERT, [row])
-    return StoredEvent(event_id, user_id, subject, payload)
+    connection.insert_soon(_INSERT, row, with_id)
 
 
 def oldest_id(connection: Connection) -> int:

@@ -52,6 +52,10 @@ class Connection(ABC):
         """As `run_each`, for a plain insert that returns the ids that it draws."""
         return self.run_each(statement, rows)
 
+    def insert_soon(self, statement: Statement, row: Parameters, with_id: Callable[[int], None]) -> None:
+        """As `insert_each`, for a row whose id is not needed until the transaction ends."""
+        with_id(*self.insert_each(statement, [row]))
+
     def run_each_later(self, statement: Statement, rows: Sequence[Parameters]) -> None:
         """As `run_each`, but it may wait until just before the commit. Such calls keep their order."""
         self.run_each(statement, rows)

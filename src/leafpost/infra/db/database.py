@@ -50,7 +50,7 @@ class Database(ABC):
 
     @abstractmethod
     async def tidy(self) -> None:
-        """Give free space back to the disk."""
+        """Upkeep, after many rows have come or gone."""
 
     @abstractmethod
     async def close(self) -> None: ...

@@ -15,6 +15,7 @@ from leafpost.infra.db.errors import OutageError, StorageFullError, VanishedErro
 from leafpost.infra.db.postgresql_connection import PostgresqlConnection, connect, new_compiler
 from leafpost.infra.db.threads import Threads
 from leafpost.infra.db.watchdog import Watchdog
+from leafpost.schema import metadata
 
 _ATTEMPTS = 4
 _SCANNER = "postgresql-scan"
@@ -30,6 +31,11 @@ _END_STALLED = """
     SELECT pg_terminate_backend(pid) FROM pg_stat_activity
     WHERE datname = current_database() AND usename = current_user AND application_name = 'leafpost'
     AND backend_xid IS NOT NULL AND wait_event_type = 'Client' AND state_change < now() - %s::interval
+"""
+_GROWN_FOURFOLD = """
+    SELECT oid::regclass::text FROM pg_class
+    WHERE oid IN (SELECT to_regclass(name) FROM unnest(%s::text[]) AS name) AND relpages < 200
+    AND pg_relation_size(oid) / current_setting('block_size')::int > 4 * greatest(relpages, 1)
 """
 _LOST = (psycopg.OperationalError, errors.IdleInTransactionSessionTimeout, errors.IdleSessionTimeout)
 
@@ -88,7 +94,8 @@ class PostgresqlDatabase(Database):
         return self._watchdog.run(self._session, self._run, work, arguments)
 
     async def tidy(self) -> None:
-        """Autovacuum does this."""
+        """Autovacuum frees the space. It is a minute late for a first import, whose plans would be blind."""
+        await self._watchdog.run(self._bulk, self._run, _analyse_what_has_grown, ())
 
     async def close(self) -> None:
         for threads in (self._bulk, self._scans, self._quick):
@@ -152,3 +159,8 @@ class PostgresqlDatabase(Database):
             for callback in connection.take_callbacks():
                 self._loop.call_soon_threadsafe(callback)
             return result
+
+
+def _analyse_what_has_grown(connection: PostgresqlConnection) -> None:
+    for (table,) in connection.driver.execute(_GROWN_FOURFOLD, [list(metadata.tables)]).fetchall():
+        connection.driver.execute(f"ANALYZE (SKIP_LOCKED) {table}")

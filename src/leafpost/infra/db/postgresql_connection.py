@@ -8,7 +8,7 @@ import itertools
 import os
 import select
 import socket
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
@@ -23,7 +23,7 @@ from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 
 from leafpost.infra.db.connection import Connection, Parameters
 from leafpost.infra.db.errors import DuplicateError
-from leafpost.infra.db.statements import Compiled, Compiler
+from leafpost.infra.db.statements import Compiled, Compiler, Statement
 
 # Unless the address says otherwise. The kernel alone would wait hours on a connection whose path is gone.
 _TIME_OUTS = {
@@ -57,6 +57,7 @@ class _Command(NamedTuple):
     types: tuple[int, ...] | None = ()
     values: Sequence[Any] = ()
     formats: Sequence[int] | None = None
+    with_id: Callable[[int], None] | None = None
 
 
 class PostgresqlConnection(Connection):
@@ -104,6 +105,11 @@ class PostgresqlConnection(Connection):
                 with suppress(psycopg.Error):  # A connection that is lost takes its transaction along.
                     self._send(_Command("ROLLBACK"))
 
+    def insert_soon(self, statement: Statement, row: Parameters, with_id: Callable[[int], None]) -> None:
+        self._unsent.append(self._command(self._compile(statement), row)._replace(with_id=with_id))
+        if not self._may_hold_back:
+            self._send()
+
     def _fetch(self, compiled: Compiled, parameters: dict[str, Any]) -> Sequence[Sequence[Any]]:
         return self._rows(self._send(self._command(compiled, parameters))[-1])
 
@@ -143,6 +149,9 @@ class PostgresqlConnection(Connection):
         if failure:
             error = errors.error_from_result(failure)
             raise DuplicateError if isinstance(error, errors.UniqueViolation) else error
+        for command, result in zip(commands, results, strict=True):
+            if command.with_id:
+                command.with_id(self._rows(result)[0][0])
         return results
 
     def _exchange(self, commands: list[_Command]) -> tuple[list[PGresult], PGresult | None]:

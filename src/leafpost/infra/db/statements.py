@@ -66,7 +66,8 @@ def _among_on_sqlite(element: _Among, compiler: SQLCompiler, **options: Any) -> 
 @compiles(_Among, "postgresql")
 def _among_on_postgresql(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
     column, values = (compiler.process(clause, **options) for clause in element.clauses)
-    return f"({column} = ANY({values}))"
+    # The subquery hides the list's length, or the statement would be planned anew for every short one.
+    return f"({column} = ANY((SELECT {values})::{values.rpartition('::')[2]}))"
 
 
 class DrivenJoin(Join):

@@ -126,8 +126,7 @@ class Parts:
         return {"total_items": (await features.counters.of_user(self._user_id)).all, "items": items}
 
     async def _ids(self, name: str, state: State) -> Part:
-        ids = await self._features.syncing.ids(self._user_id, Criteria(within=(state,)), is_rising=True)
-        return {name: to_json(ids)[1:-1]}
+        return {name: to_json(await self._features.syncing.all_ids(self._user_id, state))[1:-1]}
 
 
 def _feed(feed_id: int, title: str, url: str, site_url: str, has_icon: bool, updated: int) -> Part:

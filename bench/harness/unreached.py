@@ -6,7 +6,7 @@ from contextlib import suppress
 import click
 from litestar.exceptions import HTTPException
 
-from leafpost.cli import main
+from leafpost.cli.main import main
 from leafpost.web.app import route_table
 from tests.support.routes import DIALECTS
 

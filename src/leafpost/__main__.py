@@ -1,4 +1,4 @@
-from leafpost.cli import main
+from leafpost.cli import run
 
 if __name__ == "__main__":
-    main(prog_name="leafpost")
+    run()

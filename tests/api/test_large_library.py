@@ -96,7 +96,7 @@ def test_a_sync_pages_through_many_ids_as_through_few(server, client):
     everything = all_ids(apps)
     assert (len(everything), everything) == (TOTAL, sorted(everything, reverse=True))
 
-    for chosen in (everything[:12_000:2], everything[:300:3]):
+    for chosen in (everything[:12_000:2], everything[:300:3], everything[9_000:16_000:70]):
         for is_on in (True, False):
             change = {"is_favorite": is_on, "add_labels" if is_on else "remove_labels": ["Many"]}
             for start in range(0, len(chosen), 1_000):
@@ -105,3 +105,13 @@ def test_a_sync_pages_through_many_ids_as_through_few(server, client):
                 assert apps.ids(s=stream, n=40) == chosen[:40]
                 assert apps.ids(s=stream, n=40, c=chosen[39]) == chosen[40:80]
                 assert apps.ids(s=stream, n=40, r="o") == chosen[::-1][:40]
+                assert apps.ids(s=stream, n=40, r="o", c=chosen[41], ot=1) == chosen[40:0:-1]
+
+
+def test_a_sync_since_a_time_finds_the_few_among_many(server, client, site):
+    apps, since = Apps(server, client), server.now() + MINUTE
+    server.skip(2 * MINUTE)
+    client.subscribe(site.publish("Late", "Later"))
+
+    for order, titles in (("o", ["Late", "Later"]), ("n", ["Later", "Late"])):
+        assert apps.titles(xt=STATE + "read", ot=since, r=order) == titles

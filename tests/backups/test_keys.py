@@ -221,7 +221,7 @@ def test_processes_that_race_agree_on_one_file(tmp_path):
 @on_sqlite
 def test_tink_is_not_loaded_without_a_secret(instance):
     script = (
-        "import sys; from leafpost.cli import main;"
+        "import sys; from leafpost.cli.main import main;"
         "main(['user', 'list'], standalone_mode=False); print('tink' in sys.modules)"
     )
 

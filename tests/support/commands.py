@@ -2,7 +2,7 @@ import os
 
 from click.testing import CliRunner
 
-from leafpost.cli import main
+from leafpost.cli.main import main
 from tests.support.servers import environment
 
 

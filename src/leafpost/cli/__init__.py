@@ -1,5 +1,8 @@
 """The `leafpost` command. Each command imports what it needs when it runs, so `--help` is quick."""
 
-from leafpost.cli.main import main
 
-__all__ = ["main"]
+def run() -> None:
+    # Imported here, since each parser process starts by importing the script that calls this.
+    from leafpost.cli.main import main
+
+    main(prog_name="leafpost")

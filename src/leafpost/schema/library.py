@@ -121,6 +121,7 @@ _list_index("links_read", READ, "user_id")
 _list_index("links_favorite", FAVORITE, "user_id")
 _list_index("links_saved", SAVED, "user_id", by="saved_at")
 _list_index("links_archived", ARCHIVED, "user_id", by="saved_at")
+_list_index("links_saved_by_date", and_(VISIBLE, links.c.saved_at.is_not(None)), "user_id")
 
 labels = Table(
     "labels",

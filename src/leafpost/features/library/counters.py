@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from msgspec import Struct
-from sqlalchemy import bindparam, func, select, update
+from sqlalchemy import BigInteger, bindparam, cast, func, select, update
 
 from leafpost.infra.db import Connection, Database, bound
 from leafpost.schema.feeds import categories, subscriptions
@@ -26,6 +26,9 @@ _OF_USER = (
     select(*subscriptions.c["id", "category_id", "removed_at", "total", "unread", "favorites"])
     .where(subscriptions.c.user_id == bindparam("user_id"))
     .order_by(subscriptions.c.feed_id)
+)
+LIBRARY_SIZE = select(cast(func.sum(subscriptions.c.total), BigInteger)).where(
+    subscriptions.c.user_id == bindparam("user_id")
 )
 _CATEGORIES = (
     select(categories.c.id).where(categories.c.user_id == bindparam("user_id")).order_by(categories.c.id)
@@ -96,6 +99,11 @@ class Counters:
 
     async def of_user(self, user_id: int) -> Counts:
         return await self._db.read(_counts, user_id)
+
+    async def total(self, user_id: int) -> int:
+        return int(
+            await self._db.read(lambda connection: connection.scalar(LIBRARY_SIZE, user_id=user_id)) or 0
+        )
 
 
 def _counts(connection: Connection, user_id: int) -> Counts:

@@ -51,18 +51,24 @@ _STATES: dict[State, ColumnElement[bool]] = {
 _WITHIN = _STATES | {"saved": IS_SAVED, "queued": SAVED & BY_SAVING, "archived": ARCHIVED & BY_SAVING}
 
 
-def conditions_of(criteria: Criteria, *, as_filters: bool = False) -> list[ColumnElement[bool]]:
-    """`as_filters` offers the planner no way in but the user's links."""
+def conditions_of(
+    criteria: Criteria, *, as_filters: bool = False, key: ColumnElement[int] = links.c.id
+) -> list[ColumnElement[bool]]:
+    """`as_filters` offers the planner no way in but the user's links. `key` is how ids are compared."""
     # Adding zero keeps the planner from walking all the user's links instead.
     has_way_in = any(map(_is_a_way_in, criteria.within)) and not as_filters
     conditions = [(links.c.user_id + 0 if has_way_in else links.c.user_id) == bindparam("user_id"), VISIBLE]
-    conditions += map(_as_filter if as_filters else _as_way_in, criteria.within)
+    # The planner cannot know that favourites are the fewer.
+    wider = ("read", "unread") if "favorites" in criteria.within else ()
+    conditions += (
+        _as_filter(group) if as_filters or group in wider else _as_way_in(group) for group in criteria.within
+    )
     conditions += (_holds(group).is_not(True) for group in criteria.without)
     if criteria.within_any:
         conditions.append(or_(*map(_holds, criteria.within_any)))
     for column, holds, bound in (
-        (links.c.id, operator.gt, criteria.above_id),
-        (links.c.id, operator.lt, criteria.below_id),
+        (key, operator.gt, criteria.above_id),
+        (key, operator.lt, criteria.below_id),
         (links.c.created_at, operator.ge, criteria.arrived_since),
         (links.c.created_at, operator.le, criteria.arrived_until),
         (links.c.updated_at, operator.ge, criteria.updated_since),
@@ -87,7 +93,7 @@ def _as_filter(group: State | Place) -> ColumnElement[bool]:
         is_on = exists().where(
             link_labels.c.link_id == links.c.id, link_labels.c.label_id == storable(group.id or 0)
         )
-        return links.c.is_labelled & is_on
+        return links.c.is_labelled & is_on.correlate(links)
     # As one true-or-false value, a condition offers no index.
     return case((_holds(group), 1), else_=0) == 1
 

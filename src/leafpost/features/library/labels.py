@@ -40,6 +40,7 @@ _OF_USER = (
     .where(labels.c.user_id == bindparam("user_id"))
     .order_by(labels.c.position, labels.c.id)
 )
+_NAMES = _OF_USER.with_only_columns(labels.c.name, labels.c.id)
 _THIS = labels.c.id == bindparam("label_id")
 _ONE = _OF_USER.where(_THIS)
 _PLACE = update(labels).where(_THIS).values(bound("position"))
@@ -68,6 +69,10 @@ class Labels:
         self._on_merge = on_merge
         self._publisher = publisher
         self._clock = clock
+
+    async def ids_by_name(self, user_id: int) -> dict[str, int]:
+        """In order, without counting their articles."""
+        return dict(await self._db.read(lambda connection: connection.all(_NAMES, user_id=user_id)))
 
     async def of_user(self, user_id: int) -> list[Label]:
         return [

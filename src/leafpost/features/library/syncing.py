@@ -2,41 +2,26 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Literal
 
-import msgspec
-from msgspec import Struct, structs
-from sqlalchemy import ColumnElement, Select, Text, bindparam, cast, func, select
+from msgspec import structs
+from sqlalchemy import func, select
 
 from leafpost.domain.errors import NotFoundError
 from leafpost.features.library.criteria import Criteria, Place, State, conditions_of, storable
 from leafpost.features.library.loading import OWN_LINKS
 from leafpost.features.library.mark_all import MarkAll
+from leafpost.features.library.ordered_ids import Slice, SortKey, as_list, ordered_ids
 from leafpost.features.library.pages import links_by_url
 from leafpost.features.library.selection import IS_SAVED
 from leafpost.features.library.spellings import spellings_of
+from leafpost.features.library.unread import UnreadCounts, unread_counts
 from leafpost.features.library.values import Selection
 from leafpost.formats.articles import key_of
 from leafpost.formats.urls import normalize_url
-from leafpost.infra.db import Connection, Database, DrivenJoin
-from leafpost.schema.feeds import subscriptions
-from leafpost.schema.library import articles, labels, link_labels, links
-
-SortKey = Literal["arrival", "published", "saved", "updated", "archived"]
-
-
-class Newest(Struct):
-    """When the latest article arrived."""
-
-    by_feed: dict[int, int]
-    by_category: dict[int, int]
-    by_label: dict[int, int]
-    unread_by_label: dict[int, int]
-
+from leafpost.infra.db import Connection, Database
+from leafpost.schema.library import articles, links
 
 _MOST = 2**31 - 1
-# Up to so many links are gathered and sorted. Of more, a walk through all the user's soon finds a page.
-_FEW = 5_000
 
 _MARKABLE: dict[State, Selection] = {
     "everything": Selection(),
@@ -44,24 +29,6 @@ _MARKABLE: dict[State, Selection] = {
     "favorites": Selection("favorites"),
     "unfollowed": Selection(is_unfollowed=True),
 }
-_SORT_KEYS: dict[SortKey, list[ColumnElement[int]]] = {
-    "arrival": [],
-    "published": [links.c.sort_at],
-    "saved": [links.c.saved_at],
-    "updated": [links.c.updated_at],
-    "archived": [func.coalesce(links.c.archived_at, 0)],
-}
-_NEWEST_BY_FEED = select(*subscriptions.c["id", "category_id", "removed_at", "last_arrival_at"]).where(
-    subscriptions.c.user_id == bindparam("user_id"), subscriptions.c.total > 0
-)
-_IS_ON = link_labels.c.label_id == labels.c.id
-_LATEST_LABELLED = select(func.max(link_labels.c.link_id)).where(_IS_ON).correlate(labels).scalar_subquery()
-_BY_LABEL = (
-    select(labels.c.id, links.c.created_at)
-    .add_columns(select(func.count()).where(_IS_ON, ~link_labels.c.is_read).scalar_subquery())
-    .select_from(DrivenJoin(labels, links, links.c.id == _LATEST_LABELLED))
-    .where(labels.c.user_id == bindparam("user_id"))
-)
 _SAVED_AMONG = select(links.c.id).where(OWN_LINKS, links.c.saved_at.is_not(None))
 _SAVED_ADDRESSES = (
     select(links.c.id, articles.c.url)
@@ -85,13 +52,13 @@ class Syncing:
         limit: int,
         offset: int = 0,
     ) -> list[int]:
-        limit, offset = min(limit, _MOST), min(offset, _MOST)
-        return await self._db.scan(_ids, user_id, criteria, by, is_rising, limit, offset)
+        part = Slice(is_rising, min(limit, _MOST), min(offset, _MOST))
+        return await self._db.scan(ordered_ids, user_id, criteria, by, part)
 
     async def all_ids(self, user_id: int, state: State) -> list[int]:
         """Rising. They are sorted here, since the state's own index has them by date."""
         query = select(links.c.id).where(*conditions_of(Criteria(within=(state,))))
-        return await self._db.scan(lambda connection: sorted(_as_list(connection, user_id, query)))
+        return await self._db.scan(lambda connection: sorted(as_list(connection, user_id, query)))
 
     async def count(self, user_id: int, criteria: Criteria) -> int:
         query = select(func.count()).where(*conditions_of(criteria))
@@ -137,53 +104,8 @@ class Syncing:
     async def latest_spellings(self, user_id: int, ids: list[int]) -> dict[int, str]:
         return dict(await self._db.scan(spellings_of, user_id, ids))
 
-    async def newest(self, user_id: int) -> Newest:
-        def find(connection: Connection) -> Newest:
-            of_feeds = sorted(connection.all(_NEWEST_BY_FEED, user_id=user_id), key=lambda row: row[-1])
-            of_labels = connection.all(_BY_LABEL, user_id=user_id)
-            return Newest(
-                {key: at for key, _, _, at in of_feeds},
-                {
-                    category_id: at
-                    for _, category_id, left_at, at in of_feeds
-                    if category_id and left_at is None
-                },
-                {label_id: at for label_id, at, _ in of_labels},
-                {label_id: unread for label_id, _, unread in of_labels},
-            )
-
-        return await self._db.scan(find)
-
-
-def _ids(
-    connection: Connection,
-    user_id: int,
-    criteria: Criteria,
-    by: SortKey,
-    is_rising: bool,
-    limit: int,
-    offset: int,
-) -> list[int]:
-    def in_order(conditions: list[ColumnElement[bool]], key: ColumnElement[int]) -> list[int]:
-        keys = (each if is_rising else each.desc() for each in (*_SORT_KEYS[by], key))
-        page = select(links.c.id).where(*conditions).order_by(*keys).limit(limit).offset(offset)
-        return _as_list(connection, user_id, page)
-
-    conditions = conditions_of(criteria)
-    if not set(criteria.within) - {"everything", "read"}:
-        return in_order(conditions, links.c.id)
-    if by in ("arrival", "published"):
-        beyond_few = select(links.c.id).where(*conditions).offset(_FEW).limit(1)
-        if connection.scalar(beyond_few, user_id=user_id):
-            return in_order(conditions_of(criteria, as_filters=True), links.c.id)
-    # Adding zero keeps the planner from walking all links in the order of their ids.
-    return in_order(conditions, links.c.id + 0 if by == "arrival" else links.c.id)
-
-
-def _as_list(connection: Connection, user_id: int, ids: Select[int]) -> list[int]:
-    """They come as one value: a row for each id would take longer than finding them."""
-    joined = connection.scalar(select(func.string_agg(cast(ids.subquery().c.id, Text), ",")), user_id=user_id)
-    return msgspec.json.decode(f"[{joined or ''}]", type=list[int])
+    async def unread(self, user_id: int) -> UnreadCounts:
+        return await self._db.scan(unread_counts, user_id)
 
 
 def _selection_of(group: State | Place) -> Selection | None:

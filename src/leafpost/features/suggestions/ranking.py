@@ -6,8 +6,9 @@ from functools import cache
 from operator import attrgetter
 
 import msgspec
-from sqlalchemy import BigInteger, bindparam, cast, func, select
+from sqlalchemy import bindparam, select
 
+from leafpost.features.library.counters import LIBRARY_SIZE
 from leafpost.features.library.selection import resolve
 from leafpost.features.library.values import Selection
 from leafpost.features.search.holders import holders
@@ -15,11 +16,11 @@ from leafpost.features.suggestions.unread import feeds_with_unread, newest_unrea
 from leafpost.formats.resemblance.scoring import Candidate, Scorer, weigh_fields
 from leafpost.formats.resemblance.taste import Favorite, Taste, tag_key
 from leafpost.infra.db import Connection, Row, among
-from leafpost.schema.feeds import subscriptions
 from leafpost.schema.library import FAVORITE, VISIBLE, articles, links
 
 _RECENT_FAVORITES, _SEARCHED_FAVORITES = 50, 5_000
 _CONSIDERED, _LEAST_CONSIDERED_OF_A_FEED = 2_500, 3
+_MANY_FEEDS = 2_000
 _SAMPLED = 300
 _SHORTLIST, _SHORTLISTED_OF_A_FEED = 240, 20
 # With at most ten of a feed among the 96, taking five of each always yields 48.
@@ -52,9 +53,6 @@ _SAMPLE = (
     .order_by(links.c.sort_at.desc(), links.c.id.desc())
     .limit(_SAMPLED)
 )
-_LIBRARY_SIZE = select(cast(func.sum(subscriptions.c.total), BigInteger)).where(
-    subscriptions.c.user_id == bindparam("user_id")
-)
 _TEXTS = (
     select(links.c.id, *articles.c["title", "summary", "author"])
     .select_from(_SHOWN)
@@ -72,9 +70,10 @@ def best_candidates(
     favorites = connection.all(_FAVORITES, user_id=user_id)
     taste = Taste([Favorite(row.id, row.title, _tags(row.tags), row.category_id) for row in favorites])
     feeds = connection.all(feeds_with_unread(shape.place), **parameters) if favorites else []
+    least_of_each = _LEAST_CONSIDERED_OF_A_FEED if len(feeds) <= _MANY_FEEDS else 1
     unread = [
         row
-        for row in newest_unread(connection, feeds, _CONSIDERED, _LEAST_CONSIDERED_OF_A_FEED)
+        for row in newest_unread(connection, feeds, _CONSIDERED, least_of_each)
         if not row.is_favorite and row.id not in left_out
     ]
     candidates = _candidates(connection, taste, _words(connection, user_id, taste), unread) if unread else []
@@ -101,7 +100,7 @@ def first_of(in_order: Iterable[Candidate], most: int, most_of_a_feed: int) -> l
 
 def _words(connection: Connection, user_id: int, taste: Taste) -> list[str]:
     sample = [f"{title} {summary}" for title, summary in connection.all(_SAMPLE, user_id=user_id)]
-    return taste.words_to_look_up(sample, connection.scalar(_LIBRARY_SIZE, user_id=user_id))
+    return taste.words_to_look_up(sample, connection.scalar(LIBRARY_SIZE, user_id=user_id))
 
 
 def _candidates(connection: Connection, taste: Taste, words: list[str], unread: list[Row]) -> list[Candidate]:

@@ -822,6 +822,13 @@ def _create_tables() -> None:
         postgresql_where=sa.text("NOT is_hidden AND is_favorite"),
     )
     op.create_index(
+        "links_saved_by_date",
+        "links",
+        ["user_id", "sort_at", "id"],
+        sqlite_where=sa.text("is_hidden = 0 AND saved_at IS NOT NULL"),
+        postgresql_where=sa.text("NOT is_hidden AND saved_at IS NOT NULL"),
+    )
+    op.create_index(
         "links_in_category",
         "links",
         ["user_id", "category_id", "sort_at", "id"],

@@ -123,7 +123,7 @@ class Parts:
             }
             for article, body in await features.lists.with_json_bodies(self._user_id, ids)
         ]
-        return {"total_items": (await features.counters.of_user(self._user_id)).all, "items": items}
+        return {"total_items": await features.counters.total(self._user_id), "items": items}
 
     async def _ids(self, name: str, state: State) -> Part:
         return {name: to_json(await self._features.syncing.all_ids(self._user_id, state))[1:-1]}

@@ -56,9 +56,9 @@ class Streams:
     async def tag(self, name: str) -> Place | None:
         """Folders and labels share one namespace. The exact spelling wins, and then the folder."""
         if self._tags is None:
-            labels = await self._features.labels.of_user(self._user_id)
+            labels = await self._features.labels.ids_by_name(self._user_id)
             folders = await self._features.categories.of_user(self._user_id)
-            exact = {label.name: Place("label", label.id) for label in labels}
+            exact = {name: Place("label", key) for name, key in labels.items()}
             exact |= {folder.name: Place("category", folder.id) for folder in folders}
             self._tags = {_loosely(name): place for name, place in exact.items()} | exact
         return self._tags.get(name) or self._tags.get(_loosely(name))

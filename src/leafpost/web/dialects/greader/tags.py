@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from litestar import get, post
+from msgspec import Struct
 
 from leafpost.domain.errors import MalformedError, NotFoundError
 from leafpost.features.catalogue import Features
@@ -15,12 +16,18 @@ from leafpost.web.dialects.parameters import parameters_of
 from leafpost.web.request import Request
 
 
+class _Unread(Struct, rename="camel", gc=False):
+    id: str
+    count: int
+    newest_item_timestamp_usec: str
+
+
 def tag_routes(features: Features) -> Routes:
     categories, labels = features.categories, features.labels
 
     @get(paths("tag/list"), include_in_schema=False)
     async def list_tags(request: Request) -> dict[str, Any]:
-        kinds = {label.name: "tag" for label in await labels.of_user(request.user_id)}
+        kinds = dict.fromkeys(await labels.ids_by_name(request.user_id), "tag")
         folders = {category.name: "folder" for category in await categories.of_user(request.user_id)}
         tags = [
             {"id": LABEL + name, "label": name, "type": kind}
@@ -30,30 +37,13 @@ def tag_routes(features: Features) -> Routes:
 
     @get(paths("unread-count"), include_in_schema=False)
     async def count_unread(request: Request) -> dict[str, Any]:
-        user_id = request.user_id
-        counts, newest = await features.counters.of_user(user_id), await features.syncing.newest(user_id)
-        at = dict(newest.by_feed)
-        unread = {f"feed/{feed.feed_id}": (feed.unread, at.pop(feed.feed_id, 0)) for feed in counts.feeds}
-        if at:  # What is left is in no feed that the user follows.
-            rest = counts.unread - sum(feed.unread for feed in counts.feeds)
-            unread[f"feed/{unfollowed.FEED_ID}"] = (rest, max(at.values()))
-        for label in await labels.of_user(user_id):
-            unread[LABEL + label.name] = (
-                newest.unread_by_label.get(label.id, 0),
-                newest.by_label.get(label.id, 0),
-            )
-        in_folder = {row.category_id: row.unread for row in counts.categories}
-        for category in await categories.of_user(user_id):
-            unread[LABEL + category.name] = (
-                in_folder.get(category.id, 0),
-                newest.by_category.get(category.id, 0),
-            )
-        unread[READING_LIST] = (counts.unread, max(newest.by_feed.values(), default=0))
-        rows = [
-            {"id": name, "count": count, "newestItemTimestampUsec": str(at * 10**6)}
-            for name, (count, at) in unread.items()
-        ]
-        return {"max": counts.unread, "unreadcounts": rows}
+        counts = await features.syncing.unread(request.user_id)
+        feeds = counts.by_feed | ({unfollowed.FEED_ID: counts.unfollowed} if counts.unfollowed else {})
+        unread = {f"feed/{key}": count for key, count in feeds.items()}
+        unread |= {LABEL + name: count for name, count in (counts.by_label | counts.by_folder).items()}
+        unread[READING_LIST] = counts.everything
+        rows = [_Unread(name, count, str(at * 10**6)) for name, (count, at) in unread.items()]
+        return {"max": counts.everything[0], "unreadcounts": rows}
 
     @post(paths("rename-tag"), status_code=200, include_in_schema=False)
     async def rename_tag(request: Request) -> str:

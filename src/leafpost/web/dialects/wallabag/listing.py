@@ -11,7 +11,7 @@ from leafpost.domain.errors import MalformedError, NotFoundError
 from leafpost.domain.names import folded
 from leafpost.features.catalogue import Features
 from leafpost.features.library.criteria import Criteria, Place, State
-from leafpost.features.library.syncing import SortKey
+from leafpost.features.library.ordered_ids import SortKey
 from leafpost.web.dialect import Routes
 from leafpost.web.dialects.parameters import parameters_of
 from leafpost.web.dialects.wallabag.arguments import Arguments, arguments_of

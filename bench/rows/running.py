@@ -57,10 +57,11 @@ def refreshing(run: Run) -> None:
 def polling(run: Run) -> None:
     """In each round the 20 feeds that most users share have a new article."""
     web, samples = run.server.sign_in("neighbour"), []
-    before = run.counts()["all"]
+    # Not the reader's count: the worker may poll their other feeds meanwhile.
+    before = web.data("/api/counts")["all"]
     for _ in range(ROUNDS):
         run.world.publish_more()
         web.data("/api/feeds/refresh", "POST")
         samples.append(megabytes(run.server.process.pid))
-    assert run.counts()["all"] == before + ROUNDS * NEIGHBOURS_FEEDS
+    assert web.data("/api/counts")["all"] == before + ROUNDS * NEIGHBOURS_FEEDS
     run.add(flatness(f"{ROUNDS} rounds of polling", samples))

@@ -68,11 +68,12 @@ def interrupted(server, monkeypatch, request, *at_writes):
     return max(server.query(select(jobs)), key=lambda job: job.id)
 
 
-def test_a_mark_all_that_is_cut_short_marks_each_once_and_can_be_undone(server, client, monkeypatch):
+@pytest.mark.parametrize("scope", [{}, {"q": "text"}], ids=["all", "search"])
+def test_a_mark_all_that_is_cut_short_marks_each_once_and_can_be_undone(server, client, monkeypatch, scope):
     read = client.articles()[50]["id"]
     client.data(f"/api/articles/{read}", "PATCH", {"is_read": True})
 
-    job = interrupted(server, monkeypatch, lambda: client.post("/api/articles/mark-read", json={}), 3, 14)
+    job = interrupted(server, monkeypatch, lambda: client.post("/api/articles/mark-read", json=scope), 3, 14)
 
     assert (job.status, job.done) == ("done", TOTAL - 1)
     assert (client.data("/api/counts")["unread"], client.titles(filter="unread")) == (0, [])

@@ -1,5 +1,7 @@
 """Mark-all-read and its Undo. Each is a job in chunks, so that a million articles hold nobody up."""
 
+from bisect import bisect_right
+from collections.abc import AsyncIterator
 from functools import cache
 from typing import Any
 
@@ -22,6 +24,9 @@ from leafpost.infra.jobs import JobNotFoundError, Jobs, Run
 MARK_ALL, UNDO = "mark-all-read", "undo-mark-all-read"
 _BATCH, _CHUNK = 24_000, 2_000
 
+_Place = tuple[int, int]
+"""A link's date and id."""
+
 
 class MarkedAll(Struct):
     marked: int
@@ -36,11 +41,11 @@ class _Progress(Struct):
     """Links come in batches, by date. All up to `after` are done, and up to `until` those to `last_id`."""
 
     chunks: int = 0
-    after: tuple[int, int] | None = None
-    until: tuple[int, int] | None = None
+    after: _Place | None = None
+    until: _Place | None = None
     last_id: int = 0
 
-    def has_done(self, place: tuple[int, int]) -> bool:
+    def has_done(self, place: _Place) -> bool:
         return bool(self.until and place <= self.until and place[1] <= self.last_id)
 
 
@@ -88,15 +93,13 @@ class MarkAll:
     async def run_marking(self, run: Run) -> None:
         order = await self._jobs.given(run, _Order)
         progress = run.saved_state(_Progress) or _Progress()
-        while batch := await self._db.scan(_gather, run.user_id, order, progress.after):
+        async for batch in self._batches(run.user_id, order, progress.after):
             # Close in both date and id, a chunk's links share few pages of the table and its indexes.
             ids = sorted(place[1] for place in batch if not progress.has_done(place))
             for start in range(0, len(ids), _CHUNK):
                 chunk = ids[start : start + _CHUNK]
                 progress = _Progress(progress.chunks + 1, progress.after, batch[-1], chunk[-1])
                 await self._db.write_bulk(self._mark_chunk, run, chunk, progress)
-            if order.q or len(batch) < _BATCH:
-                return
             progress = _Progress(progress.chunks, batch[-1])
 
     async def run_undo(self, run: Run) -> None:
@@ -104,6 +107,21 @@ class MarkAll:
         while chunks := await self._jobs.lines(marking_id, list[int], limit=10):
             for position, ids in chunks.items():
                 await self._db.write_bulk(self._undo_chunk, run, marking_id, position, ids)
+
+    async def _batches(
+        self, user_id: int, order: _Order, after: _Place | None
+    ) -> AsyncIterator[list[_Place]]:
+        """The oldest first."""
+        if order.q:  # A search is run only once.
+            found = await self._db.scan(all_matches, user_id, parse_query(order.q), order)
+            for start in range(bisect_right(found, after) if after else 0, len(found), _BATCH):
+                yield found[start : start + _BATCH]
+            return
+        while batch := await self._db.scan(_gather, user_id, order, after):
+            yield batch
+            if len(batch) < _BATCH:
+                return
+            after = batch[-1]
 
     def _mark_chunk(self, connection: Connection, run: Run, ids: list[int], progress: _Progress) -> None:
         marked = store_marks(connection, run.user_id, ids, Marks(is_read=True), self._clock())
@@ -121,12 +139,7 @@ class MarkAll:
             announce_marks(connection, self._publisher, run.user_id, marked.changed)
 
 
-def _gather(
-    connection: Connection, user_id: int, order: _Order, after: tuple[int, int] | None
-) -> list[tuple[int, int]]:
-    """The date and id of the next links, the oldest first. A search is run only once, so it gives all."""
-    if order.q:
-        return all_matches(connection, user_id, parse_query(order.q), order)
+def _gather(connection: Connection, user_id: int, order: _Order, after: _Place | None) -> list[_Place]:
     shape, parameters = resolve(connection, user_id, order)
     cursor = Cursor(0, *after) if after else None
     return connection.all(_next(shape, cursor is not None), **parameters, **cursor_parameters(cursor))

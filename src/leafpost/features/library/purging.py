@@ -1,6 +1,7 @@
 """Deleting links for good: after unsubscribing, by retention, or with their user."""
 
 from collections.abc import Callable
+from operator import attrgetter
 
 from sqlalchemy import ColumnElement, and_, delete, select
 
@@ -15,7 +16,7 @@ from leafpost.schema.feeds import subscriptions
 from leafpost.schema.highlights import highlights
 from leafpost.schema.library import READ, links
 
-_CHUNK = 250
+_BATCH, _CHUNK = 25_000, 250
 
 _HIGHLIGHTS = select(highlights.c.id, highlights.c.link_id).where(among(highlights.c.link_id, "ids"))
 
@@ -30,7 +31,8 @@ class Purging:
             subscriptions.c.id == subscription_id, subscriptions.c.removed_at == removed_at
         )
         hidden = and_(links.c.subscription_id == subscription_id, links.c.is_hidden, still_removed.exists())
-        await self._purge(user_id, hidden, delete_links)  # Events told of them when they were hidden.
+        # Events told of them when they were hidden.
+        await self._purge(user_id, hidden, "id", delete_links)
 
     async def read_before(self, cutoff: int) -> None:
         """Retention. The time of arrival counts, so that an old post found today is not swept at once."""
@@ -39,14 +41,22 @@ class Purging:
         first = select(links.c.id).where(links.c.user_id == users.c.id, is_old).limit(1).scalar_subquery()
         concerned = select(users.c.id).where(first.is_not(None))
         for user_id in await self._db.scan(lambda connection: connection.scalars(concerned)):
-            await self._purge(user_id, and_(links.c.user_id == user_id, is_old), self._delete_and_announce)
+            own = and_(links.c.user_id == user_id, is_old)
+            await self._purge(user_id, own, "id", self._delete_and_announce)
 
     async def everything_of(self, user_id: int) -> None:
-        await self._purge(user_id, links.c.user_id == user_id, delete_links)
+        await self._purge(user_id, links.c.user_id == user_id, "sort_at", delete_links)
 
-    async def _purge(self, user_id: int, condition: ColumnElement[bool], remove: Callable[..., None]) -> None:
-        some = select(links.c.id).where(condition).limit(_CHUNK * 40)
-        while ids := await self._db.scan(lambda connection: connection.scalars(some)):
+    async def _purge(
+        self, user_id: int, condition: ColumnElement[bool], then_by: str, remove: Callable[..., None]
+    ) -> None:
+        """A batch is found by date or by id, and cut up by the other, so that a chunk changes few pages."""
+        batch = select(*links.c["id", "sort_at"]).where(condition).limit(_BATCH)
+
+        def gather(connection: Connection) -> list[int]:
+            return [row.id for row in sorted(connection.all(batch), key=attrgetter(then_by))]
+
+        while ids := await self._db.scan(gather):
             for start in range(0, len(ids), _CHUNK):
                 await self._db.write_bulk(remove, user_id, ids[start : start + _CHUNK], condition)
 

@@ -33,6 +33,7 @@ class Instance(Process):
         super().__init__(
             folder / "data",
             DATABASE_URL=database_url,
+            BACKUPS_KEPT="0",  # Or a library that was built yesterday would be backed up during a row.
             BASE_URL=BASE_URL,
             REGISTRATION_ENABLED="true",
             METRICS_TOKEN=METRICS_TOKEN,

@@ -54,6 +54,11 @@ def backups(run: Run) -> None:
 
 
 @row(grows=True)
+def doctor(run: Run) -> None:
+    run.bulk_command("doctor", says=lambda output: output.count("ok") == 6)
+
+
+@row(grows=True)
 def first_syncs(run: Run) -> None:
     total, token, key = run.counts()["all"], reader_token_of(run.web), run.apps.fever_key
     for name, sync, secret in (("Google Reader", by_google_reader, token), ("Fever", by_fever, key)):

@@ -1,49 +1,28 @@
 """What a backup holds, and that it comes back the same in either database."""
 
 import os
-import shutil
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from pathlib import Path
 from random import Random
 
 import pytest
 from sqlalchemy import delete, insert, select, update
 
-import leafpost
 from leafpost.features.backups.tables import TRANSIENT
 from leafpost.infra.valkey.namespace import VALKEY_KEY
-from leafpost.schema import REVISION
 from leafpost.schema.feeds import feeds
 from leafpost.schema.infra import jobs, media, signing_keys
 from leafpost.schema.rules import saved_searches
 from tests.support.apps import Apps
-from tests.support.instances import Instance
+from tests.support.instances import Instance, later_release
 from tests.support.moving import fill_account
 from tests.support.servers import LEAFPOST, Server, environment
 from tests.support.sharing import publish, share_path
 from tests.support.site import Site, item
 
 on_sqlite = pytest.mark.parametrize("database_kind", ["sqlite"], indirect=True)
-
-LATER_SCHEMA = """
-from leafpost.schema.columns import string
-
-REVISION = "later"
-metadata.tables["saved_searches"].append_column(string("added"))
-"""
-LATER_MIGRATION = f"""
-from alembic import op
-
-revision, down_revision = "later", "{REVISION}"
-
-
-def upgrade():
-    op.execute("ALTER TABLE saved_searches ADD COLUMN added TEXT")
-    op.execute("UPDATE saved_searches SET added = q")
-"""
 
 
 def test_every_table_comes_back_in_the_other_database(instance, other_kind, tmp_path):
@@ -165,21 +144,31 @@ def test_a_backup_goes_to_standard_output_even_if_that_is_a_socket(backed_up, tm
 
 
 def test_a_later_release_backs_up_and_restores_this_schema(instance, backed_up, tmp_path):
-    later = tmp_path / "later/leafpost"
-    shutil.copytree(Path(leafpost.__file__).parent, later, ignore=shutil.ignore_patterns("static"))
-    (later / "schema/migrations/versions/later.py").write_text(LATER_MIGRATION)
-    with (later / "schema/__init__.py").open("a") as schema:
-        schema.write(LATER_SCHEMA)
+    later = later_release(tmp_path)
     source = backed_up[0]
 
     for where, command in ((source, "backup"), (instance, "restore")):
-        settings = environment(**where.settings, PYTHONPATH=str(later.parent))
+        settings = environment(**where.settings, **later)
         subprocess.run([LEAFPOST, command, tmp_path / "backup"], env=settings, check=True)
 
     before, after = source.contents(), instance.contents()
     assert {name for name in before if before[name] != after[name]} == {"alembic_version", "saved_searches"}
     assert {row["added"][0] for row in map(dict, after["saved_searches"])} == {"1", "2", "3"}
     assert "written by a newer Leafpost" in instance.run("backup", tmp_path / "too-new")[1]
+
+
+def test_a_migration_that_is_killed_changes_nothing_and_is_done_at_the_next_start(instance, tmp_path):
+    before = instance.fill().contents()
+    command, settings = (
+        [LEAFPOST, "keys", "forget"],
+        environment(**instance.settings, **later_release(tmp_path)),
+    )
+
+    assert subprocess.run(command, env=settings | {"DIES_IN_MIGRATION": "1"}).returncode == -9
+    assert instance.contents() == before
+
+    subprocess.run(command, env=settings, check=True)
+    assert {row["added"][0] for row in map(dict, instance.contents()["saved_searches"])} == {"1", "2", "3"}
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,9 @@
 """An instance with no server, whose every table is filled from the schema alone."""
 
 import asyncio
+import shutil
 from contextlib import closing
+from importlib.resources import files
 
 from sqlalchemy import Boolean, Float, Integer, LargeBinary, String, insert, inspect, select, text, update
 
@@ -13,7 +15,7 @@ from leafpost.infra.crypto.packer import KeysetPacker
 from leafpost.infra.crypto.rotation import sealed_columns
 from leafpost.infra.db.migrate import exclusively
 from leafpost.infra.db.opening import open_database
-from leafpost.schema import metadata
+from leafpost.schema import REVISION, metadata
 from leafpost.schema.columns import is_sealed
 from tests.support.commands import leafpost
 
@@ -27,6 +29,37 @@ _VALUES = {
 }
 # The Packer fills the first. The others tell of running processes, and are left out of a backup.
 _NOT_FILLED = ("sealing", *TRANSIENT)
+
+_LATER_SCHEMA = """
+from leafpost.schema.columns import string
+
+REVISION = "later"
+metadata.tables["saved_searches"].append_column(string("added"))
+"""
+_LATER_MIGRATION = f"""
+import os
+
+from alembic import op
+
+revision, down_revision = "later", "{REVISION}"
+
+
+def upgrade():
+    op.execute("ALTER TABLE saved_searches ADD COLUMN added TEXT")
+    op.execute("UPDATE saved_searches SET added = q")
+    if os.environ.get("DIES_IN_MIGRATION"):
+        os.kill(os.getpid(), 9)
+"""
+
+
+def later_release(folder):
+    """The setting under which a command runs a copy of Leafpost with one more migration."""
+    later = folder / "later/leafpost"
+    shutil.copytree(files("leafpost"), later, ignore=shutil.ignore_patterns("static"))
+    (later / "schema/migrations/versions/later.py").write_text(_LATER_MIGRATION)
+    with (later / "schema/__init__.py").open("a") as schema:
+        schema.write(_LATER_SCHEMA)
+    return {"PYTHONPATH": str(later.parent)}
 
 
 class Instance:

@@ -2808,7 +2808,7 @@ export interface components {
         };
         /** InstanceHealth */
         InstanceHealth: {
-            concerns: ("no_worker" | "polling_late" | "queue_stuck" | "nats_away" | "valkey_away" | "mixed_versions")[];
+            concerns: ("no_worker" | "polling_late" | "queue_stuck" | "nats_away" | "valkey_away" | "mixed_versions" | "no_backup")[];
             version: string;
             /** @enum {string} */
             database: "sqlite" | "postgresql";

@@ -4,6 +4,7 @@ from contextlib import AsyncExitStack
 from functools import partial
 
 from leafpost.app.plumbing import Plumbing
+from leafpost.app.storage import shelf_of
 from leafpost.config import Settings
 from leafpost.domain.clock import Clock
 from leafpost.features.accounts.keys import Keys
@@ -15,6 +16,7 @@ from leafpost.features.admin.directory import Directory
 from leafpost.features.admin.health import Checkup
 from leafpost.features.admin.metrics import Metrics
 from leafpost.features.admin.presence import Presence
+from leafpost.features.backups.daily import DailyBackups
 from leafpost.features.catalogue import Features
 from leafpost.features.digests.consent import Consent
 from leafpost.features.digests.digests import Digests
@@ -193,7 +195,8 @@ async def wire_features(
     mark_all = MarkAll(db, jobs, bus, clock)
     model = _summary_model(settings)
     presence = Presence(db, bus, valkey, meter, bool(settings.metrics_token), clock)
-    checkup = Checkup(db, bus, presence, clock)
+    daily_backups = DailyBackups(db, shelf_of(settings), clock)
+    checkup = Checkup(db, bus, presence, daily_backups.is_overdue, clock)
     features = Features(
         db=db,
         bus=bus,
@@ -270,6 +273,7 @@ async def wire_features(
         directory=Directory(db),
         presence=presence,
         checkup=checkup,
+        daily_backups=daily_backups,
         metrics=Metrics(db, checkup),
     )
     closing.push_async_callback(features.summaries.close)

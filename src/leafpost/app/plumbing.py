@@ -3,7 +3,7 @@
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 
-from leafpost.app.storage import create_data_folder, database_of, keyset_of
+from leafpost.app.storage import keyset_of, open_database_of
 from leafpost.app.valkey import Shared, open_shared
 from leafpost.config import Settings
 from leafpost.domain.clock import Clock
@@ -13,7 +13,6 @@ from leafpost.infra.crypto.holders import holding_keyset
 from leafpost.infra.crypto.packer import KeysetPacker
 from leafpost.infra.db import Database
 from leafpost.infra.db.claims import open_claims
-from leafpost.infra.db.opening import open_database
 from leafpost.infra.fetch import Fetcher, FetchSettings
 from leafpost.infra.mail.mailer import Mailer
 from leafpost.infra.pool import Pool, trim_memory
@@ -32,8 +31,7 @@ class Plumbing:
 
 
 async def open_plumbing(settings: Settings, clock: Clock, closing: AsyncExitStack) -> Plumbing:
-    create_data_folder(settings)
-    db = open_database(database_of(settings), settings.database_connections)
+    db = open_database_of(settings, clock())
     closing.push_async_callback(db.close)
     keyset = keyset_of(settings)
     await closing.enter_async_context(holding_keyset(db, keyset, clock))

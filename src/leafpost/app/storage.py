@@ -1,10 +1,14 @@
 """Where the settings say that the data and the keys are."""
 
+from contextlib import nullcontext
 from pathlib import Path
 
 from leafpost.config import Settings
 from leafpost.domain.errors import SetupError
+from leafpost.features.backups.shelf import Shelf
 from leafpost.infra.crypto.keyset_store import KeysetStore
+from leafpost.infra.db import Database
+from leafpost.infra.db.opening import open_database
 
 
 def database_of(settings: Settings) -> Path | str:
@@ -13,6 +17,20 @@ def database_of(settings: Settings) -> Path | str:
 
 def keyset_of(settings: Settings) -> KeysetStore:
     return KeysetStore(settings.keyset, settings.data_folder / "keyset.json")
+
+
+def shelf_of(settings: Settings) -> Shelf | None:
+    database = database_of(settings)
+    if isinstance(database, Path) and settings.backups_kept:
+        return Shelf(database, keyset_of(settings), settings.backup_folder, settings.backups_kept)
+    return None
+
+
+def open_database_of(settings: Settings, now: int) -> Database:
+    create_data_folder(settings)
+    shelf = shelf_of(settings)
+    with shelf.before_any_migration(now) if shelf else nullcontext():
+        return open_database(database_of(settings), settings.database_connections)
 
 
 def create_data_folder(settings: Settings) -> None:

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from leafpost.cli.running import config_option, settings_from
+from leafpost.cli.running import config_option, settings_from, with_database
 
 if TYPE_CHECKING:
     from leafpost.infra.crypto.rotation import Rotation
@@ -52,22 +52,8 @@ def forget(config: str | None) -> None:
 
 
 def _with_rotation(config: str | None, work: Callable[["Rotation"], Awaitable[T]]) -> T:
-    """Without the features, which do not start on a wrong keyset."""
-    import uvloop
-
-    from leafpost.app.storage import create_data_folder, database_of, keyset_of
+    from leafpost.app.storage import keyset_of
     from leafpost.domain.clock import system_clock
     from leafpost.infra.crypto.rotation import Rotation
-    from leafpost.infra.db.opening import existing_revision, open_database
 
-    async def run() -> T:
-        db = open_database(database_of(settings))
-        try:
-            return await work(Rotation(db, keyset_of(settings), system_clock))
-        finally:
-            await db.close()
-
-    settings = settings_from(config)
-    existing_revision(database_of(settings))
-    create_data_folder(settings)
-    return uvloop.run(run())
+    return with_database(config, lambda db, settings: work(Rotation(db, keyset_of(settings), system_clock)))

@@ -4,6 +4,7 @@ import click
 
 from leafpost import __version__
 from leafpost.cli.backup import backup, restore
+from leafpost.cli.doctor import doctor
 from leafpost.cli.exporting import export
 from leafpost.cli.forms import forms
 from leafpost.cli.importing import import_
@@ -25,7 +26,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[serve, worker, user, forms, import_, export, backup, restore, keys, inspect, reproject],
+    commands=[serve, worker, user, forms, import_, export, backup, restore, doctor, keys, inspect, reproject],
 )
 @click.option("--config", metavar="FILE", help="A TOML file of settings. LEAFPOST_CONFIG names one too.")
 @click.version_option(__version__, prog_name="leafpost")

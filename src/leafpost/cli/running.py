@@ -8,6 +8,7 @@ import click
 if TYPE_CHECKING:
     from leafpost.config import Settings
     from leafpost.features.catalogue import Features
+    from leafpost.infra.db import Database
 
 T = TypeVar("T")
 
@@ -32,4 +33,24 @@ def with_features(config: str | None, work: Callable[["Features"], Awaitable[T]]
             return await work(features)
 
     settings = settings_from(config)
+    return uvloop.run(run())
+
+
+def with_database(config: str | None, work: Callable[["Database", "Settings"], Awaitable[T]]) -> T:
+    """On one that exists, and without the features, which do not start on a wrong keyset."""
+    import uvloop
+
+    from leafpost.app.storage import database_of, open_database_of
+    from leafpost.domain.clock import system_clock
+    from leafpost.infra.db.opening import existing_revision
+
+    async def run() -> T:
+        db = open_database_of(settings, system_clock())
+        try:
+            return await work(db, settings)
+        finally:
+            await db.close()
+
+    settings = settings_from(config)
+    existing_revision(database_of(settings))
     return uvloop.run(run())

@@ -44,9 +44,9 @@ def load_settings(file: str | None = None, environment: Mapping[str, str] = os.e
             value = expanded(value, place, environment)
             if (value := value.strip() if isinstance(value, str) else value) != "":
                 values[name] = _checked(name, value, place)
-        if "data_dir" in values:
+        for name in values.keys() & {"data_dir", "backup_dir"}:
             # From the file's own folder, so that a command finds the same database wherever it is run.
-            values["data_dir"] = str(Path(file).absolute().parent / home_expanded(values["data_dir"]))
+            values[name] = str(Path(file).absolute().parent / home_expanded(values[name]))
     for name in _FIELDS:
         typed = environment.get(name.upper(), "").strip()
         # POSIX shells have an ENV of their own, which names a file.

@@ -88,6 +88,8 @@ class Settings(Struct, frozen=True):
     proxy_images_for_apps: Switch = False
     poll_min_interval: Duration = HOUR
     retention_days: Count = 0
+    backup_dir: Annotated[str, Meta(description="the path of a folder")] = ""
+    backups_kept: Count = 7
 
     summary_url: Annotated[
         str, Meta(pattern=r"^https?://[^/\s?#]+\S*$", description="like http://127.0.0.1:11434/v1")
@@ -118,9 +120,13 @@ class Settings(Struct, frozen=True):
     def data_folder(self) -> Path:
         return home_expanded(self.data_dir) if self.data_dir else platformdirs.user_data_path("leafpost")
 
+    @property
+    def backup_folder(self) -> Path:
+        return home_expanded(self.backup_dir) if self.backup_dir else self.data_folder / "backups"
+
 
 def home_expanded(path: str) -> Path:
     try:
         return Path(path).expanduser()
     except RuntimeError:
-        raise SetupError(f"DATA_DIR ({path}) names an unknown user's home. Write the whole path.") from None
+        raise SetupError(f"The folder {path} names an unknown user's home. Write the whole path.") from None

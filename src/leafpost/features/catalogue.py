@@ -11,6 +11,7 @@ from leafpost.features.admin.directory import Directory
 from leafpost.features.admin.health import Checkup
 from leafpost.features.admin.metrics import Metrics
 from leafpost.features.admin.presence import Presence
+from leafpost.features.backups.daily import DailyBackups
 from leafpost.features.digests.digests import Digests
 from leafpost.features.digests.scheduling import Scheduling
 from leafpost.features.feeds.categories import Categories
@@ -164,4 +165,5 @@ class Features:
     directory: Directory
     presence: Presence
     checkup: Checkup
+    daily_backups: DailyBackups
     metrics: Metrics

@@ -22,7 +22,14 @@ html_of = msgspec.json.Decoder(str).decode
 def pack_body(html: str) -> tuple[bytes, bytes]:
     """Its hash, and its compressed bytes."""
     data = msgspec.json.encode(html)
-    return hashlib.sha256(data).digest()[:16], _codecs.compressor.compress(data)
+    return _hash_of(data), _codecs.compressor.compress(data)
+
+
+def is_intact(digest: bytes, packed: bytes) -> bool:
+    try:
+        return _hash_of(json_of(packed)) == digest
+    except (zstandard.ZstdError, MemoryError):  # A damaged header may claim any size.
+        return False
 
 
 def unpack_body(packed: bytes) -> str:
@@ -31,3 +38,7 @@ def unpack_body(packed: bytes) -> str:
 
 def json_of(packed: bytes) -> bytes:
     return _codecs.decompressor.decompress(packed)
+
+
+def _hash_of(data: bytes) -> bytes:
+    return hashlib.sha256(data).digest()[:16]

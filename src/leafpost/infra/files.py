@@ -1,3 +1,4 @@
+import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,6 +7,19 @@ from tempfile import NamedTemporaryFile
 from typing import IO
 
 from leafpost.domain.errors import UnavailableError
+
+PARTIAL = ".leafpost-"
+
+
+@contextmanager
+def locked_folder(folder: Path) -> Iterator[int]:
+    """One process at a time is inside. Gives the folder's descriptor."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield descriptor
+    finally:
+        os.close(descriptor)
 
 
 @contextmanager
@@ -17,7 +31,7 @@ def replacing(file: Path) -> Iterator[IO[bytes]]:
                 yield stream
             return
         target = file.resolve()
-        with NamedTemporaryFile(dir=target.parent, prefix=".leafpost-", delete=False) as partial:
+        with NamedTemporaryFile(dir=target.parent, prefix=PARTIAL, delete=False) as partial:
             try:
                 yield partial
                 partial.flush()

@@ -35,9 +35,13 @@ _UNUSED = select(media.c.hash).where(_IS_OLD, *_IS_UNUSED)
 _DELETE = delete(media).where(among(media.c.hash, "hashes"), _IS_OLD, *_IS_UNUSED)
 
 
+def hash_of(data: bytes) -> str:
+    return hashlib.blake2b(data, digest_size=16).hexdigest()
+
+
 def store_file(connection: Connection, file: File, now: int) -> str:
     """Returns the hash. A file stays for as long as a foreign key points to it."""
-    digest = hashlib.blake2b(file.data, digest_size=16).hexdigest()
+    digest = hash_of(file.data)
     connection.run(_STORE, hash=digest, content_type=file.content_type, stored_at=now, data=file.data)
     return digest
 

@@ -13,7 +13,6 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _STARTS_AT_ONCE = 4
-R = TypeVar("R")
 
 
 def log_failure(what: str, error: BaseException) -> None:

@@ -114,6 +114,7 @@ def chores_of(features: Features, retention_days: int, clock: Clock, *, is_alone
         in_turn("planning WebSub", features.hub_requests.plan_all, MINUTE),
         in_turn("counting users and feeds", partial(take_census, features.db), 5 * MINUTE),
         in_turn("housekeeping", partial(keep_house, features, retention_days, clock), HOUR),
+        in_turn("the daily backup", features.daily_backups.take_if_due, HOUR),
     ]
     if projector := features.projector:
         features.bus.subscribe(projector.hear)

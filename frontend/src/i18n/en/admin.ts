@@ -62,6 +62,7 @@ export const admin = {
       nats_away: "NATS is not working. Nothing is lost: events wait in the database.",
       valkey_away: "Valkey cannot be reached. Nothing is lost: each process keeps its own rate limits.",
       mixed_versions: "The processes do not all run the same version.",
+      no_backup: "There is no backup of today or yesterday. The server’s log says why.",
     },
     version: "Version",
     database: "Database",

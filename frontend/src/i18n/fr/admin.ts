@@ -62,6 +62,8 @@ export const admin = {
       nats_away: "NATS ne fonctionne pas. Rien n’est perdu : les événements attendent dans la base.",
       valkey_away: "Valkey est injoignable. Rien n’est perdu : chaque processus tient ses propres limites.",
       mixed_versions: "Les processus n’ont pas tous la même version.",
+      no_backup:
+        "Il n’y a de sauvegarde ni d’aujourd’hui ni d’hier. Le journal du serveur en donne la raison.",
     },
     version: "Version",
     database: "Base de données",

@@ -1,7 +1,7 @@
 """How the instance is doing. Nothing here names a user, a feed or a secret, or scans a large table."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from datetime import datetime
 from typing import Literal
 
@@ -18,7 +18,9 @@ from leafpost.infra.bus import Bus
 from leafpost.infra.db import Connection, Database, PerDialect
 from leafpost.schema.feeds import FAILING, feeds
 
-Concern = Literal["no_worker", "polling_late", "queue_stuck", "nats_away", "valkey_away", "mixed_versions"]
+Concern = Literal[
+    "no_worker", "polling_late", "queue_stuck", "nats_away", "valkey_away", "mixed_versions", "no_backup"
+]
 
 MOST_DUE_COUNTED = 100_000
 _LATE_SECONDS = 15 * MINUTE
@@ -62,16 +64,27 @@ class InstanceHealth(Struct):
 
 
 class Checkup:
-    def __init__(self, db: Database, bus: Bus, presence: Presence, clock: Clock) -> None:
+    def __init__(
+        self,
+        db: Database,
+        bus: Bus,
+        presence: Presence,
+        lacks_backup: Callable[[], Awaitable[bool]],
+        clock: Clock,
+    ) -> None:
         self._db = db
         self._bus = bus
         self._presence = presence
+        self._lacks_backup = lacks_backup
         self._clock = clock
 
     async def health(self) -> InstanceHealth:
         await self._presence.report()
         nats = await self._bus.status()
-        return await self._db.scan(_health, nats.waiting if nats else None, self._clock())
+        health = await self._db.scan(_health, nats.waiting if nats else None, self._clock())
+        if await self._lacks_backup():
+            health.concerns.append("no_backup")
+        return health
 
 
 def _health(connection: Connection, nats_waiting: int | None, now: int) -> InstanceHealth:

@@ -6,7 +6,7 @@ from typing import IO
 from sqlalchemy import func, select, update
 
 from leafpost.domain.errors import ConflictError, SetupError
-from leafpost.features.backups.tables import TRANSIENT, tables_at
+from leafpost.features.backups.tables import NOT_DATA, tables_at
 from leafpost.features.search.rebuilding import fill_index
 from leafpost.formats.backup import BackupReader, BadBackupError, Header, NewerBackupError
 from leafpost.infra.crypto.keyset import Keyset
@@ -21,8 +21,6 @@ from leafpost.infra.signing_keys import forget_signing_key
 from leafpost.infra.valkey.namespace import VALKEY_KEY
 from leafpost.schema import metadata
 
-# What a server writes before anyone has used it.
-_NOT_DATA = {"signing_keys", "setup_links", "sealing", *TRANSIENT}
 _FEWEST_IDS_SKIPPED = 1_000_000
 # A schema that is read from an older migration takes any integer key for a counter, even a hash.
 _LARGEST_ID = 2**63 - 1
@@ -59,7 +57,7 @@ def restore_backup(
             f"unset: the backup's own keyset is then written to {store.path}."
         )
     with replacement_of(database) as new:
-        if not new.claim_if_empty(but_for=_NOT_DATA):
+        if not new.claim_if_empty(but_for=NOT_DATA):
             raise HoldsDataError
         if new.is_in_use:  # It would go on with the signing keys of the empty database.
             raise InUseError

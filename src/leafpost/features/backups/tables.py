@@ -5,6 +5,8 @@ from sqlalchemy import Table
 from leafpost.schema import REVISION, metadata
 
 TRANSIENT = {name for name, table in metadata.tables.items() if table.info.get("is_transient")}
+# What a server writes before anyone has used it.
+NOT_DATA = {"signing_keys", "setup_links", "sealing", *TRANSIENT}
 
 
 def tables_at(revision: str) -> dict[str, Table]:

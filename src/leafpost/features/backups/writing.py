@@ -27,7 +27,12 @@ def backup_file(database: Path | str, store: KeysetStore, file: Path) -> Abstrac
 
 
 def write_backup(
-    database: Path | str, store: KeysetStore, destination: AbstractContextManager[IO[bytes]], now: int
+    database: Path | str,
+    store: KeysetStore,
+    destination: AbstractContextManager[IO[bytes]],
+    now: int,
+    *,
+    even_without_keys: bool = False,
 ) -> dict[str, int]:
     """Gives each table's number of rows."""
     existing_revision(database)
@@ -37,7 +42,7 @@ def write_backup(
         state = source.connection.first(SEALING)
         proofs = list(filter(None, (state.proof, state.previous_proof))) if state else []
         # A backup without the keys would look whole until the day it is needed.
-        keyset = check_keyset(store, *proofs)
+        keyset = store.load() if even_without_keys else check_keyset(store, *proofs)
         header = backup.Header(__version__, revision, now, keyset.text if keyset else None, proofs)
         with destination as output:
             writer = backup.BackupWriter(output, header)

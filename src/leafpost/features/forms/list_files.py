@@ -1,7 +1,6 @@
 """Each newsletter's subscribers as a JSON Lines file, for other programs. The database is the truth."""
 
 import asyncio
-import fcntl
 import logging
 import os
 from collections.abc import Sequence
@@ -15,6 +14,7 @@ from leafpost.domain.clock import moment
 from leafpost.features.forms.sending import UNSUBSCRIBE_PATH
 from leafpost.features.forms.settings import Form
 from leafpost.infra.db import Connection, Database, Row
+from leafpost.infra.files import locked_folder
 from leafpost.schema.forms import form_subscribers as subscribers
 
 log = logging.getLogger(__name__)
@@ -65,12 +65,8 @@ class ListFiles:
 
     def _write_alone(self, connection: Connection, name: str, old: _Written) -> _Written:
         """Processes that share the folder would else append the same lines, or put back an older list."""
-        folder = os.open(self._folder, os.O_RDONLY)
-        try:
-            fcntl.flock(folder, fcntl.LOCK_EX)
+        with locked_folder(self._folder):
             return self._write(connection, name, old)
-        finally:
-            os.close(folder)
 
     def _write(self, connection: Connection, name: str, old: _Written) -> _Written:
         path = self._folder / f"newsletter-{name}.jsonl"

@@ -13,9 +13,9 @@ _MERGED_PAGES = 64
 _CHANGES = select(func.total_changes())
 
 
-class _Index:
+class Index:
     def __init__(self, tables: SearchIndex) -> None:
-        sqlite, postgresql = tables
+        self.tables = sqlite, postgresql = tables
         self._add_to_sqlite = insert(sqlite).values(bound("rowid", "title", "author", "text"))
         self._add_to_postgresql = insert(postgresql).values(bound("id", "title", "words"))
         self._remove = PerDialect(
@@ -47,6 +47,14 @@ class _Index:
     def remove(self, connection: Connection, ids: list[int]) -> None:
         connection.run_each_later(self._remove, [{"key": key} for key in sorted(ids)])
 
+    def empty(self, connection: Connection) -> None:
+        sqlite, postgresql = self.tables
+        connection.run(
+            PerDialect(
+                sqlite=insert(sqlite).values({sqlite.name: "delete-all"}), postgresql=delete(postgresql)
+            )
+        )
+
     def merge_some(self, connection: Connection) -> bool:
         before = connection.scalar(_CHANGES)
         connection.run(self._merge)
@@ -54,13 +62,17 @@ class _Index:
         return bool(connection.scalar(_CHANGES) - before >= 2)
 
 
-_OF_ARTICLES, _OF_HIGHLIGHTS = _Index(article_index), _Index(highlight_index)
-add_to_index, remove_from_index = _OF_ARTICLES.add, _OF_ARTICLES.remove
-remove_highlights_from_index = _OF_HIGHLIGHTS.remove
+OF_ARTICLES, OF_HIGHLIGHTS = Index(article_index), Index(highlight_index)
+add_to_index, remove_from_index = OF_ARTICLES.add, OF_ARTICLES.remove
+remove_highlights_from_index = OF_HIGHLIGHTS.remove
 
 
 def index_highlight(connection: Connection, highlight_id: int, quote: str, note: str) -> None:
-    _OF_HIGHLIGHTS.add(connection, {highlight_id: Words(index_words(note), "", index_words(quote))})
+    OF_HIGHLIGHTS.add(connection, {highlight_id: words_of_highlight(quote, note)})
+
+
+def words_of_highlight(quote: str, note: str) -> Words:
+    return Words(index_words(note), "", index_words(quote))
 
 
 async def merge_index(db: Database) -> None:
@@ -71,4 +83,4 @@ async def merge_index(db: Database) -> None:
 
 
 def _merge_some(connection: Connection) -> bool:
-    return _OF_ARTICLES.merge_some(connection) or _OF_HIGHLIGHTS.merge_some(connection)
+    return OF_ARTICLES.merge_some(connection) or OF_HIGHLIGHTS.merge_some(connection)

@@ -1,44 +1,65 @@
-"""Filling an empty index from what is stored. SQLite's keeps no text, so it cannot be copied."""
+"""Making the index again from what is stored. SQLite's keeps no text, so it cannot be copied."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
-from sqlalchemy import Select, bindparam, select
+from sqlalchemy import Select, except_, select
 
-from leafpost.features.search.index import add_to_index, index_highlight
+from leafpost.features.search.index import OF_ARTICLES, OF_HIGHLIGHTS, Index, words_of_highlight
+from leafpost.features.search.matching import matching
 from leafpost.formats.articles import Words, words_of
-from leafpost.formats.bodies import unpack_body
+from leafpost.formats.bodies import is_intact, unpack_body
 from leafpost.formats.html.stored import excerpt, text_of
-from leafpost.infra.db import Connection, Row
+from leafpost.infra.db import Connection, Row, among
+from leafpost.infra.db.chunks import in_chunks
 from leafpost.schema.highlights import highlights
 from leafpost.schema.library import articles, bodies
 
-_CHUNK = 100
-
-_ARTICLES = select(*articles.c["id", "title", "title_key", "author", "summary"], bodies.c.packed).join_from(
-    articles, bodies
-)
-_HIGHLIGHTS = select(*highlights.c["id", "quote", "note"])
+CHUNK = 100
 
 
-def fill_index(connection: Connection) -> None:
-    for rows in _in_chunks(connection, _ARTICLES):
-        add_to_index(connection, {row.id: _words(row) for row in rows})
-    for rows in _in_chunks(connection, _HIGHLIGHTS):
-        for row in rows:
-            index_highlight(connection, row.id, row.quote, row.note)
+class Indexed(NamedTuple):
+    entries: Index
+    rows: Select[*tuple[Any, ...]]
+    words_of: Callable[[Row], Words]
+
+    def out_of_step(self, connection: Connection) -> list[int]:
+        """The ids that the index lacks, and those that only it has."""
+        stored = self.rows.with_only_columns(self.rows.selected_columns.id)
+        indexed = select(matching(connection.dialect, self.entries.tables).id)
+        return [*connection.scalars(except_(stored, indexed)), *connection.scalars(except_(indexed, stored))]
+
+    def bring_in_step(self, connection: Connection, ids: list[int]) -> None:
+        self.entries.remove(connection, ids)
+        these = self.rows.where(among(self.rows.selected_columns.id, "ids"))
+        self.add(connection, connection.all(these, ids=ids))
+
+    def add(self, connection: Connection, rows: list[Row]) -> None:
+        self.entries.add(connection, {row.id: self.words_of(row) for row in rows})
 
 
-def _words(article: Row) -> Words:
-    text = text_of(unpack_body(article.packed))
+def _words_of_article(article: Row) -> Words:
+    text = text_of(unpack_body(article.packed)) if is_intact(article.hash, article.packed) else ""
     # What only stands in for a missing title or teaser was not indexed as one.
     teaser = "" if article.summary == excerpt(text) else article.summary.removesuffix("…")
     return words_of(article.title if article.title_key else "", article.author, teaser, text)
 
 
-def _in_chunks(connection: Connection, query: Select[*tuple[Any, ...]]) -> Iterator[list[Row]]:
-    key = query.selected_columns.id
-    chunk, after = query.where(key > bindparam("after")).order_by(key).limit(_CHUNK), 0
-    while rows := connection.all(chunk, after=after):
-        yield rows
-        after = rows[-1].id
+_ARTICLES = select(*articles.c["id", "title", "title_key", "author", "summary"], *bodies.c["hash", "packed"])
+_HIGHLIGHTS = select(*highlights.c["id", "quote", "note"])
+INDEXED = (
+    Indexed(OF_ARTICLES, _ARTICLES.join_from(articles, bodies), _words_of_article),
+    Indexed(OF_HIGHLIGHTS, _HIGHLIGHTS, lambda row: words_of_highlight(row.quote, row.note)),
+)
+
+
+def fill_index(connection: Connection) -> None:
+    """It must be empty."""
+    for indexed in INDEXED:
+        for rows in in_chunks(connection, indexed.rows, CHUNK):
+            indexed.add(connection, rows)
+
+
+def empty_index(connection: Connection) -> None:
+    for indexed in INDEXED:
+        indexed.entries.empty(connection)

@@ -1,6 +1,5 @@
 """Where a process gets its keyset: from the setting, or else from a file that it follows."""
 
-import fcntl
 import os
 import socket
 from collections.abc import Callable
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from leafpost.domain.errors import SetupError, UnavailableError
 from leafpost.infra.crypto.keyset import Keyset
+from leafpost.infra.files import locked_folder
 
 
 class KeysetStore:
@@ -19,6 +19,9 @@ class KeysetStore:
         self.is_file = not setting
         self.name = f"the keyset file {path}" if self.is_file else "KEYSET"
         self.place = f"{socket.gethostname()} ({path.resolve() if self.is_file else 'KEYSET'})"
+
+    def __reduce__(self) -> tuple[type, tuple[str, Path]]:
+        return KeysetStore, (self._setting, self.path)
 
     def load(self) -> Keyset | None:
         """The file is read each time, so a running process has a new key as soon as it is there."""
@@ -49,16 +52,12 @@ class KeysetStore:
     def change_file(self, change: Callable[[Keyset | None], Keyset]) -> Keyset:
         """One process at a time changes it, and it appears whole and on disk."""
         try:
-            folder = os.open(self.path.parent, os.O_RDONLY)
-            try:
-                fcntl.flock(folder, fcntl.LOCK_EX)
+            with locked_folder(self.path.parent) as folder:
                 present = self.load()
                 if (keyset := change(present)) is not present:
                     self._replace_file(keyset.text, os.fstat(folder))
                     os.fsync(folder)
                 return keyset
-            finally:
-                os.close(folder)
         except OSError as error:
             raise UnavailableError(f"The keyset file cannot be written: {error.strerror}.") from error
 

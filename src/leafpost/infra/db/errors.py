@@ -21,5 +21,10 @@ class DatabaseUnavailableError(UnavailableError):
     message = "The database is unavailable. Try again shortly."
 
 
+class DamagedDatabaseError(UnavailableError):
+    code = "DATABASE_DAMAGED"
+    message = "The database file is damaged. Whoever runs this server should run `leafpost doctor`."
+
+
 class OutageError(DatabaseUnavailableError):
     """PostgreSQL is away. The watchdog logs that once, so those who meet it need not."""

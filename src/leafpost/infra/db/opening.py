@@ -1,7 +1,5 @@
 """From a file's path or a PostgreSQL address to a database with the newest schema."""
 
-import fcntl
-import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -12,6 +10,7 @@ from leafpost.domain.errors import SetupError
 from leafpost.infra.db import sqlite_connection
 from leafpost.infra.db.database import Database
 from leafpost.infra.db.sqlite import SqliteDatabase
+from leafpost.infra.files import locked_folder
 from leafpost.schema import REVISION
 
 _REVISION = "SELECT version_num FROM alembic_version"
@@ -52,7 +51,8 @@ def _prepare_sqlite(path: Path) -> str | None:
     with _explaining(path):
         if not path.exists():
             path.touch(mode=0o600)
-        with _alone_in(path.parent), closing(sqlite_connection.connect(path, cache_kib=100)) as driver:
+        # Of two processes that switch a new file to WAL together, SQLite fails one without waiting.
+        with locked_folder(path.parent), closing(sqlite_connection.connect(path, cache_kib=100)) as driver:
             if driver.readonly("main"):  # SQLite falls back to this by itself.
                 raise apsw.ReadOnlyError("it is read-only")
             if not driver.pragma("page_count"):
@@ -73,17 +73,6 @@ def _explaining(path: Path) -> Iterator[None]:
             f"The database {path} cannot be opened: {getattr(error, 'strerror', error)}. "
             "DATA_DIR must be a folder that this user may write in, on a disk with room."
         ) from error
-
-
-@contextmanager
-def _alone_in(folder: Path) -> Iterator[None]:
-    """Of two processes that switch a new file to WAL together, SQLite fails one without waiting."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
 
 
 def _prepare_postgresql(url: str) -> str | None:

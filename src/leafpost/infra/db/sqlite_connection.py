@@ -8,7 +8,13 @@ import apsw
 import msgspec
 
 from leafpost.infra.db.connection import Connection, Parameters
-from leafpost.infra.db.errors import DatabaseUnavailableError, DuplicateError, StorageFullError, VanishedError
+from leafpost.infra.db.errors import (
+    DamagedDatabaseError,
+    DatabaseUnavailableError,
+    DuplicateError,
+    StorageFullError,
+    VanishedError,
+)
 from leafpost.infra.db.statements import Compiled, Compiler, Statement
 
 _UNIQUE = (apsw.SQLITE_CONSTRAINT_UNIQUE, apsw.SQLITE_CONSTRAINT_PRIMARYKEY)
@@ -36,6 +42,8 @@ def translated(error: apsw.Error) -> Exception:
         return DuplicateError()
     if code == apsw.SQLITE_CONSTRAINT_FOREIGNKEY:
         return VanishedError()
+    if isinstance(error, apsw.CorruptError):
+        return DamagedDatabaseError()
     if isinstance(error, apsw.FullError):
         return StorageFullError()
     if isinstance(error, apsw.IOError):

@@ -1,0 +1,1 @@
+"""Checking all that is stored, and making again what can be derived from the rest."""

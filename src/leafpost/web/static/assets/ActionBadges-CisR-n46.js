@@ -1,0 +1,1 @@
+import{c as e}from"./changes-BtzTMc5g.js";import{ut as t}from"./index-YdbfJAZz.js";function n({actions:n}){return t(`p`,{class:`rule-actions`,children:e(n).map(e=>t(`span`,{class:`badge truncate`,children:e},e))})}export{n as t};

@@ -1,1 +1,0 @@
-import{c as e}from"./changes-Dmmy3J6K.js";import{ut as t}from"./index-Budv2hcf.js";function n({actions:n}){return t(`p`,{class:`rule-actions`,children:e(n).map(e=>t(`span`,{class:`badge truncate`,children:e},e))})}export{n as t};

@@ -1,1 +1,0 @@
-import{C as e,Pn as t,ut as n}from"./index-Budv2hcf.js";var r=8;function i(i){return n(e,{type:`password`,autocomplete:`new-password`,hint:t().account.passwordHint(r),minLength:r,required:!0,...i})}export{i as t};

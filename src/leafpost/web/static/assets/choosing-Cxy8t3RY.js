@@ -1,0 +1,1 @@
+import{Ln as e,zn as t}from"./index-YdbfJAZz.js";var n=()=>t(e.GET(`/api/notifications/feeds`)),r=()=>t(e.GET(`/api/notifications/destinations`));async function i(t,n){let r={params:{path:{feed_id:t}}};n?await e.PUT(`/api/notifications/feeds/{feed_id}`,r):await e.DELETE(`/api/notifications/feeds/{feed_id}`,r)}export{n,i as r,r as t};

@@ -1,0 +1,1 @@
+import{Qn as e}from"./index-YdbfJAZz.js";function t(t,n){e(()=>{let e=()=>document.hidden||t.reload(),r=setTimeout(e,n);return document.addEventListener(`visibilitychange`,e),()=>{clearTimeout(r),document.removeEventListener(`visibilitychange`,e)}},[t.value,t.error])}export{t};

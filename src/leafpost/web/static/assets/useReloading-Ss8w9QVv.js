@@ -1,1 +1,0 @@
-import{Qn as e}from"./index-Budv2hcf.js";function t(t,n){e(()=>{let e=()=>document.hidden||t.reload(),r=setTimeout(e,n);return document.addEventListener(`visibilitychange`,e),()=>{clearTimeout(r),document.removeEventListener(`visibilitychange`,e)}},[t.value,t.error])}export{t};

@@ -122,10 +122,13 @@ class Process:
     def __exit__(self, *_):
         self.stop()
 
-    def start(self, **options):
+    def launch(self, **options):
         command = [LEAFPOST, "serve", "--port", str(self.port), *self._arguments]
         with self._log.open("ab") as log:
             self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log, **options)
+
+    def start(self, **options):
+        self.launch(**options)
         with Client(self.origin) as client:
 
             def is_ready():

@@ -27,7 +27,7 @@ def name_of(server, days_ago=0):
 
 
 def names(folder):
-    return sorted(path.name for path in folder.glob("*"))
+    return sorted(path.name for path in folder.glob("*") if path.name != ".database")
 
 
 def test_one_a_day_from_the_second_day_of_which_the_latest_are_kept(start_server, site, tmp_path):
@@ -44,11 +44,16 @@ def test_one_a_day_from_the_second_day_of_which_the_latest_are_kept(start_server
     assert (folder / name_of(server)).stat().st_ino == first.st_ino
     assert (folder.stat().st_mode & 0o777, first.st_mode & 0o777) == (0o700, 0o600)
 
-    for name in ("daily-mine.backup", ".leafpost-left-by-a-crash"):
+    for name in (
+        "daily-mine.backup",
+        ".unfinished-by-a-crash",
+        ".leafpost-by-hand",
+        "daily-2999-01-01.backup",
+    ):
         (folder / name).touch()
     take(server, 1)
     take(server, 1)
-    assert names(folder) == [name_of(server, 1), name_of(server), "daily-mine.backup"]
+    assert names(folder) == [".leafpost-by-hand", name_of(server, 1), name_of(server), "daily-mine.backup"]
 
     Instance(tmp_path / "restored").succeed("restore", folder / name_of(server))
     restored = Server(tmp_path / "restored")
@@ -71,6 +76,18 @@ def test_the_worker_takes_it_and_health_tells_when_it_cannot(start_server, tmp_p
     start_server(has_worker=True, BACKUP_DIR=str(folder))
     eventually(lambda: "no_backup" not in admin.data("/api/admin/health")["concerns"])
     assert len(names(folder)) == 1
+
+
+def test_a_folder_serves_one_database_and_may_be_its_own(instance, tmp_path):
+    mine, theirs = (
+        shelf_of(load_settings(environment=each.fill().settings | {"BACKUP_DIR": str(instance.folder)}))
+        for each in (instance, Instance(tmp_path / "other"))
+    )
+    mine.add_daily(0)
+
+    assert (mine.has_daily(0), theirs.has_daily(0)) == (True, False)
+    with pytest.raises(LeafpostError, match="holds the backups of"):
+        theirs.add_daily(0)
 
 
 def test_they_can_be_turned_off(start_server, tmp_path):
@@ -117,7 +134,7 @@ def test_a_database_with_data_is_backed_up_before_it_is_upgraded(instance, tmp_p
     assert instance.contents() == before
 
     assert [upgrade(each).returncode for each in (instance, instance, empty)] == [0, 0, 0]
-    (file,) = (instance.folder / "backups").iterdir()
+    (file,) = (instance.folder / "backups").glob("*.backup")
     assert file.name.startswith("before-upgrade-")
     assert names(empty.folder / "backups") == []
     way_back = Instance(tmp_path / "way-back")

@@ -114,21 +114,24 @@ def test_damaged_indexes_are_made_again(patient, start_server):
 
     assert (code, said["Database"]) == (
         0,
-        "The index links_unread is damaged. Repaired. The search index is damaged. Repaired.",
+        "The index links_unread disagrees with its table. Repaired. The search index is damaged. Repaired.",
     )
     patient.client = start_server().sign_in(patient.client.user["username"])
     assert (patient.seen(), patient.doctor()) == (before, WELL)
 
 
 @on_sqlite
-def test_a_damaged_table_is_left_alone(patient):
+@pytest.mark.parametrize("is_stale", [False, True], ids=["blank-page", "stale-page"])
+def test_a_damaged_table_is_left_alone(patient, is_stale):
     patient.server.stop()
     with closing(apsw.Connection(str(patient.database))) as driver:
         page = driver.execute("SELECT rootpage FROM sqlite_master WHERE name = 'links'").get
         size = driver.pragma("page_size")
+    as_it_was = patient.database.read_bytes()[(page - 1) * size :][:size]
+    patient.damage("UPDATE links SET is_read = NOT is_read")
     with patient.database.open("r+b") as file:
         file.seek((page - 1) * size)
-        file.write(bytes(size))
+        file.write(as_it_was if is_stale else bytes(size))
     before = patient.database.read_bytes()
 
     code, said = patient.doctor()

@@ -89,6 +89,17 @@ async def test_a_failing_patient_write_spoils_no_other(db, failing):
     assert await stored(db) == [each for name in outcomes for each in (name, f"{name} later")]
 
 
+@pytest.mark.parametrize("database_kind", ["sqlite"], indirect=True)
+async def test_a_patient_write_is_refused_only_over_what_is_stored(db):
+    go = await held_up(db)
+    _, second = (db.write_patiently(add, "a") for _ in range(2))
+    go.set()
+
+    with pytest.raises(DuplicateError):
+        await second
+    assert await stored(db) == ["a"]
+
+
 async def test_a_patient_write_does_not_wait_for_ever_for_company(db):
     with db.preparing_a_write():
         await db.write_patiently(add, "a")

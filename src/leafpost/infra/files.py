@@ -8,13 +8,11 @@ from typing import IO
 
 from leafpost.domain.errors import UnavailableError
 
-PARTIAL = ".leafpost-"
-
 
 @contextmanager
-def locked_folder(folder: Path) -> Iterator[int]:
-    """One process at a time is inside. Gives the folder's descriptor."""
-    descriptor = os.open(folder, os.O_RDONLY)
+def locked(path: Path) -> Iterator[int]:
+    """One process at a time holds this file or folder. Gives its descriptor."""
+    descriptor = os.open(path, os.O_RDONLY)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield descriptor
@@ -23,7 +21,7 @@ def locked_folder(folder: Path) -> Iterator[int]:
 
 
 @contextmanager
-def replacing(file: Path) -> Iterator[IO[bytes]]:
+def replacing(file: Path, partial_prefix: str = ".leafpost-") -> Iterator[IO[bytes]]:
     """The file appears whole or not at all, and only its owner may read it."""
     try:
         if file.exists() and not file.is_file():  # A pipe or a device must not be replaced.
@@ -31,7 +29,7 @@ def replacing(file: Path) -> Iterator[IO[bytes]]:
                 yield stream
             return
         target = file.resolve()
-        with NamedTemporaryFile(dir=target.parent, prefix=PARTIAL, delete=False) as partial:
+        with NamedTemporaryFile(dir=target.parent, prefix=partial_prefix, delete=False) as partial:
             try:
                 yield partial
                 partial.flush()

@@ -1,22 +1,27 @@
 """The folder of the backups that Leafpost takes of SQLite by itself."""
 
+import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
-from leafpost.domain.clock import moment
+from leafpost.domain.clock import DAY, moment
 from leafpost.domain.errors import SetupError, UnavailableError
 from leafpost.domain.limits import MIB
 from leafpost.features.backups.tables import NOT_DATA
 from leafpost.features.backups.writing import write_backup
 from leafpost.infra.crypto.keyset_store import KeysetStore
 from leafpost.infra.db.opening import prepare
-from leafpost.infra.files import PARTIAL, locked_folder, replacing
+from leafpost.infra.files import locked, replacing
 from leafpost.schema import REVISION
 
-_DAILY, _BEFORE_UPGRADE = "daily", "before-upgrade"
+_DAILY, _BEFORE_UPGRADE = "daily-{}.backup", "before-upgrade-{}-from-*.backup"
+_PARTIAL = ".unfinished-"
+# It names the database whose folder this is, and serves as the lock.
+_OWNER = ".database"
 _KEPT_OF_UPGRADES = 3
 # A backup must never be what stops the database from being written.
 _LEFT_FREE = 200 * MIB
@@ -30,14 +35,14 @@ class Shelf:
     days_kept: int
 
     def has_daily(self, at: int) -> bool:
-        return self._daily(at).is_file()
+        return (self.folder / _dated(_DAILY, at)).is_file() and not self._other_owner()
 
     def add_daily(self, now: int) -> None:
         with self._alone():
             if not self.has_daily(now):
-                self._make_room()
-                write_backup(self.database, self.keyset, replacing(self._daily(now)), now)
-                self._keep(_DAILY, self.days_kept, newest=self._daily(now))
+                write_backup(self.database, self.keyset, self._new_file(_dated(_DAILY, now), now), now)
+                for file in self._oldest_first(_DAILY, now)[: -self.days_kept]:
+                    file.unlink()
 
     @contextmanager
     def before_any_migration(self, now: int) -> Iterator[None]:
@@ -46,32 +51,40 @@ class Shelf:
             yield
             return
         with self._alone():
-            if prepare(self.database) != REVISION:
-                self._add_before_upgrade(now)
+            if (revision := prepare(self.database)) != REVISION:
+                self._add_before_upgrade(_dated(_BEFORE_UPGRADE, now).replace("*", str(revision)), now)
             yield
 
-    def _add_before_upgrade(self, now: int) -> None:
-        file = self.folder / f"{_BEFORE_UPGRADE}-{moment(now):%Y-%m-%d}-from-{prepare(self.database)}.backup"
+    def _add_before_upgrade(self, name: str, now: int) -> None:
+        file = self._new_file(name, now)
         try:
-            self._make_room()
             # Or an instance that has lost its keys could not be opened even to forget them.
-            counts = write_backup(self.database, self.keyset, replacing(file), now, even_without_keys=True)
+            counts = write_backup(self.database, self.keyset, file, now, even_without_keys=True)
         except UnavailableError as error:
             raise SetupError(
                 f"The database was not upgraded, because it could not be backed up first. {error.message} "
                 "Mend that, name another BACKUP_DIR, or start with BACKUPS_KEPT=0 to go without."
             ) from error
-        if any(count for table, count in counts.items() if table not in NOT_DATA):
-            self._keep(_BEFORE_UPGRADE, _KEPT_OF_UPGRADES, newest=file)
-        else:
-            file.unlink()
+        if not any(count for table, count in counts.items() if table not in NOT_DATA):
+            (self.folder / name).unlink()
+        for old in self._oldest_first(_BEFORE_UPGRADE, now)[:-_KEPT_OF_UPGRADES]:
+            old.unlink()
 
     @contextmanager
     def _alone(self) -> Iterator[None]:
+        owner = self.folder / _OWNER
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with locked_folder(self.folder):
-                for left_by_a_crash in self.folder.glob(f"{PARTIAL}*"):
+            owner.touch()
+            with locked(owner):
+                if other := self._other_owner():
+                    raise SetupError(
+                        f"{self.folder} holds the backups of {other}. Name another BACKUP_DIR, "
+                        f"or delete {owner} if this database takes its place."
+                    )
+                # Relative, so that a DATA_DIR that is moved or copied keeps the folder inside it.
+                owner.write_text(os.path.relpath(self.database.resolve(), self.folder.resolve()))
+                for left_by_a_crash in self.folder.glob(f"{_PARTIAL}*"):
                     left_by_a_crash.unlink()
                 yield
         except OSError as error:
@@ -79,25 +92,33 @@ class Shelf:
                 f"Backups cannot be kept in {self.folder}: {error.strerror}. Name another BACKUP_DIR."
             ) from error
 
-    def _make_room(self) -> None:
-        """Older daily backups give way if that is enough. The latest never does."""
+    def _other_owner(self) -> Path | None:
+        with suppress(FileNotFoundError):
+            named = (self.folder / (self.folder / _OWNER).read_text()).resolve()
+            if named.is_file() and not named.samefile(self.database):
+                return named
+        return None
+
+    @contextmanager
+    def _new_file(self, name: str, now: int) -> Iterator[IO[bytes]]:
+        """Older daily backups give way if that makes room. The latest never does."""
         needed = self.database.stat().st_size + _LEFT_FREE
-        lacking, older = needed - shutil.disk_usage(self.folder).free, self._all(_DAILY)[:-1]
+        lacking, older = needed - shutil.disk_usage(self.folder).free, self._oldest_first(_DAILY, now)[:-1]
         if lacking > sum(file.stat().st_size for file in older):
             raise UnavailableError(f"A backup needs {needed // MIB:,} MiB free in {self.folder}.")
         for file in older:
             if lacking > 0:
                 lacking -= file.stat().st_size
                 file.unlink()
+        with replacing(self.folder / name, _PARTIAL) as output:
+            yield output
 
-    def _keep(self, kind: str, how_many: int, newest: Path) -> None:
-        """`newest` stays whatever its name: the clock may once have been ahead."""
-        others = [file for file in self._all(kind) if file != newest]
-        for file in others[: max(len(others) - (how_many - 1), 0)]:
-            file.unlink()
+    def _oldest_first(self, pattern: str, now: int) -> list[Path]:
+        """Those from a day still to come were made under a wrong clock, and count as the oldest."""
+        tomorrow = _dated(pattern, now + DAY).partition("-from-")[0]
+        files = self.folder.glob(pattern.format("????-??-??"))
+        return sorted(files, key=lambda file: (file.name < tomorrow, file.name))
 
-    def _daily(self, at: int) -> Path:
-        return self.folder / f"{_DAILY}-{moment(at):%Y-%m-%d}.backup"
 
-    def _all(self, kind: str) -> list[Path]:
-        return sorted(self.folder.glob(f"{kind}-????-??-??{'' if kind == _DAILY else '-from-*'}.backup"))
+def _dated(pattern: str, at: int) -> str:
+    return pattern.format(f"{moment(at):%Y-%m-%d}")

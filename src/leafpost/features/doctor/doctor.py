@@ -33,7 +33,7 @@ class Doctor:
         damage = await self._db.scan(find_damage)
         if damage.other:
             return [Finding(f"It is damaged: {' '.join(damage.other[0].split())[:200]}.", FROM_A_BACKUP)]
-        problems = [f"The index {name} is damaged." for name in sorted(damage.indexes)]
+        problems = [f"The index {name} disagrees with its table." for name in sorted(damage.indexes)]
         problems += ["The search index is damaged."] * damage.has_broken_search
         if problems and self._repairs:
             for name in damage.indexes:

@@ -14,7 +14,7 @@ from leafpost.domain.clock import moment
 from leafpost.features.forms.sending import UNSUBSCRIBE_PATH
 from leafpost.features.forms.settings import Form
 from leafpost.infra.db import Connection, Database, Row
-from leafpost.infra.files import locked_folder
+from leafpost.infra.files import locked
 from leafpost.schema.forms import form_subscribers as subscribers
 
 log = logging.getLogger(__name__)
@@ -65,7 +65,7 @@ class ListFiles:
 
     def _write_alone(self, connection: Connection, name: str, old: _Written) -> _Written:
         """Processes that share the folder would else append the same lines, or put back an older list."""
-        with locked_folder(self._folder):
+        with locked(self._folder):
             return self._write(connection, name, old)
 
     def _write(self, connection: Connection, name: str, old: _Written) -> _Written:

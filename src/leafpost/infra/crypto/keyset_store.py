@@ -8,7 +8,7 @@ from pathlib import Path
 
 from leafpost.domain.errors import SetupError, UnavailableError
 from leafpost.infra.crypto.keyset import Keyset
-from leafpost.infra.files import locked_folder
+from leafpost.infra.files import locked
 
 
 class KeysetStore:
@@ -52,7 +52,7 @@ class KeysetStore:
     def change_file(self, change: Callable[[Keyset | None], Keyset]) -> Keyset:
         """One process at a time changes it, and it appears whole and on disk."""
         try:
-            with locked_folder(self.path.parent) as folder:
+            with locked(self.path.parent) as folder:
                 present = self.load()
                 if (keyset := change(present)) is not present:
                     self._replace_file(keyset.text, os.fstat(folder))

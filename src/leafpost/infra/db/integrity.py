@@ -37,7 +37,11 @@ def find_damage(connection: Connection) -> Damage:
     of_indexes = {fault: found[1] for fault in faults if (found := _OF_AN_INDEX.search(fault))}
     of_search = {fault for fault in faults if "fts5" in fault.lower() and INDEX_NAMES[0] in fault}
     other = [fault for fault in faults if fault not in of_indexes and fault not in of_search]
-    return Damage(set(of_indexes.values()), bool(of_search), other)
+    indexes = set(of_indexes.values())
+    # SQLite does not say which side is wrong. Rebuilding them all from a wrong table would hide the loss.
+    if len(indexes) > 1 and connection.dialect == "sqlite":
+        other.append("several indexes disagree with their tables")
+    return Damage(indexes, bool(of_search), other)
 
 
 def rebuild_index(connection: Connection, name: str) -> None:

@@ -10,7 +10,7 @@ from leafpost.domain.errors import SetupError
 from leafpost.infra.db import sqlite_connection
 from leafpost.infra.db.database import Database
 from leafpost.infra.db.sqlite import SqliteDatabase
-from leafpost.infra.files import locked_folder
+from leafpost.infra.files import locked
 from leafpost.schema import REVISION
 
 _REVISION = "SELECT version_num FROM alembic_version"
@@ -52,7 +52,7 @@ def _prepare_sqlite(path: Path) -> str | None:
         if not path.exists():
             path.touch(mode=0o600)
         # Of two processes that switch a new file to WAL together, SQLite fails one without waiting.
-        with locked_folder(path.parent), closing(sqlite_connection.connect(path, cache_kib=100)) as driver:
+        with locked(path.parent), closing(sqlite_connection.connect(path, cache_kib=100)) as driver:
             if driver.readonly("main"):  # SQLite falls back to this by itself.
                 raise apsw.ReadOnlyError("it is read-only")
             if not driver.pragma("page_count"):

@@ -128,7 +128,7 @@ class Writer:
             self._run(first)
             for write in self._company(priority, first.is_patient, began):
                 group.append(write)
-                # Nor does one that seldom fails. If it does, the others are done again.
+                # Nor does one that seldom fails. If it does, all are done again, with them.
                 (self._run if write.is_patient else self._attempt)(write)
                 if sum(len(rows) for each in group for _, rows in each.later) >= _MOST_ROWS_FOR_LATER:
                     break
@@ -140,10 +140,10 @@ class Writer:
             with suppress(apsw.Error):  # SQLite may have rolled back already, and this thread must live.
                 driver.execute("ROLLBACK")
             if len(group) > 1 and group[-1].is_patient and group[-1].error:
-                *others, failed = group
-                for write in others:
+                # The failed one too: its error may speak of rows that have just been rolled back.
+                for write in group:
                     self._enqueue(priority, replace(write, is_patient=False, error=None))
-                return [failed]
+                return []
             for write in group:
                 write.error = write.error or (translated(error) if isinstance(error, apsw.Error) else error)
         return group

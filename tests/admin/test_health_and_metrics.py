@@ -104,7 +104,7 @@ def test_counts_outlast_a_database_outage(start_server, monkeypatch):
 
 
 def test_health_follows_the_workers(start_server, database_kind, site):
-    server = start_server()
+    server = start_server(BACKUPS_KEPT="0")
     admin = admin_of(server)
 
     def state():

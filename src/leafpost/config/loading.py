@@ -46,7 +46,7 @@ def load_settings(file: str | None = None, environment: Mapping[str, str] = os.e
                 values[name] = _checked(name, value, place)
         for name in values.keys() & {"data_dir", "backup_dir"}:
             # From the file's own folder, so that a command finds the same database wherever it is run.
-            values[name] = str(Path(file).absolute().parent / home_expanded(values[name]))
+            values[name] = str(Path(file).absolute().parent / home_expanded(name, values[name]))
     for name in _FIELDS:
         typed = environment.get(name.upper(), "").strip()
         # POSIX shells have an ENV of their own, which names a file.

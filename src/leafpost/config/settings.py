@@ -118,15 +118,20 @@ class Settings(Struct, frozen=True):
 
     @property
     def data_folder(self) -> Path:
-        return home_expanded(self.data_dir) if self.data_dir else platformdirs.user_data_path("leafpost")
+        if self.data_dir:
+            return home_expanded("data_dir", self.data_dir)
+        return platformdirs.user_data_path("leafpost")
 
     @property
     def backup_folder(self) -> Path:
-        return home_expanded(self.backup_dir) if self.backup_dir else self.data_folder / "backups"
+        return (
+            home_expanded("backup_dir", self.backup_dir) if self.backup_dir else self.data_folder / "backups"
+        )
 
 
-def home_expanded(path: str) -> Path:
+def home_expanded(setting: str, path: str) -> Path:
     try:
         return Path(path).expanduser()
     except RuntimeError:
-        raise SetupError(f"The folder {path} names an unknown user's home. Write the whole path.") from None
+        problem = f"{setting.upper()} ({path}) names an unknown user's home. Write the whole path."
+        raise SetupError(problem) from None

@@ -9,7 +9,7 @@ import pytest
 from leafpost.app import features
 from leafpost.infra.crypto import Passwords
 from tests.support.databases import POSTGRESQL, empty_database
-from tests.support.servers import Server
+from tests.support.servers import Server, server_on
 from tests.support.shared import SHARED
 from tests.support.site import Site
 
@@ -50,10 +50,8 @@ def database_url(database_kind):
 @pytest.fixture(scope="session")
 def server(database_kind, tmp_path_factory):
     """Shared by the tests that keep to users and sites of their own."""
-    with empty_database(database_kind) as url:
-        running = Server(tmp_path_factory.mktemp("data"), DATABASE_URL=url)
+    with server_on(database_kind, tmp_path_factory.mktemp("data")) as running:
         yield running
-        running.stop()
 
 
 @pytest.fixture

@@ -10,10 +10,9 @@ from leafpost.schema.transfer import import_chunks
 from leafpost.worker.worker import job_handlers
 from tests.formats.exports import zipped
 from tests.support.client import eventually, problem
-from tests.support.databases import empty_database
 from tests.support.imports import ended, imported, result, upload
 from tests.support.replies import Stalled
-from tests.support.servers import Server
+from tests.support.servers import server_on
 from tests.support.site import opml, outline, page, pdf, rss
 
 FORM = {"Content-Type": "multipart/form-data; boundary=b"}
@@ -22,10 +21,8 @@ FORM = {"Content-Type": "multipart/form-data; boundary=b"}
 @pytest.fixture(scope="module")
 def server(database_kind, tmp_path_factory):
     """Nothing works through its queue, which these tests fill."""
-    with empty_database(database_kind) as url:
-        running = Server(tmp_path_factory.mktemp("data"), DATABASE_URL=url)
+    with server_on(database_kind, tmp_path_factory.mktemp("data")) as running:
         yield running
-        running.stop()
 
 
 def wallabag(url, title="A page", **more):

@@ -11,8 +11,7 @@ from leafpost.schema.infra import jobs
 from leafpost.worker.worker import job_handlers
 from tests.support.apps import LABEL, STATE, Apps
 from tests.support.client import eventually
-from tests.support.databases import empty_database
-from tests.support.servers import Server
+from tests.support.servers import server_on
 from tests.support.site import Site, item
 
 FEEDS, ITEMS = 13, 2_000
@@ -21,10 +20,8 @@ TOTAL = FEEDS * ITEMS
 
 @pytest.fixture(scope="module")
 def server(database_kind, tmp_path_factory):
-    with empty_database(database_kind) as url:
-        running = Server(tmp_path_factory.mktemp("data"), DATABASE_URL=url)
+    with server_on(database_kind, tmp_path_factory.mktemp("data")) as running:
         yield running
-        running.stop()
 
 
 @pytest.fixture(scope="module")

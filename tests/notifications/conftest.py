@@ -1,17 +1,14 @@
 import pytest
 
-from tests.support.databases import empty_database
 from tests.support.notices import DESTINATIONS
-from tests.support.servers import Server
+from tests.support.servers import server_on
 
 
 @pytest.fixture(scope="session")
 def server(database_kind, tmp_path_factory):
     """Apart from the other tests' server, since these turn its clock by days."""
-    with empty_database(database_kind) as url:
-        running = Server(tmp_path_factory.mktemp("data"), DATABASE_URL=url)
+    with server_on(database_kind, tmp_path_factory.mktemp("data")) as running:
         yield running
-        running.stop()
 
 
 @pytest.fixture

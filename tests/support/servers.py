@@ -10,7 +10,7 @@ import sys
 import threading
 import time
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
@@ -20,6 +20,7 @@ from leafpost.cli.service import provide_service
 from leafpost.config import Settings, load_settings
 from leafpost.worker.housekeeping import keep_house
 from tests.support.client import PASSWORD, Client, eventually
+from tests.support.databases import empty_database
 
 LEAFPOST = str(Path(sys.executable).with_name("leafpost"))
 FOR_TESTS = {"FETCH_ALLOW_PRIVATE_NETWORKS": "true", "RATE_LIMITER_ENABLED": "false"}
@@ -91,6 +92,15 @@ class Server:
         if self._thread.is_alive():
             self._loop.call_soon_threadsafe(self._stop.set)
             self._thread.join(30)
+
+
+@contextmanager
+def server_on(database_kind, data_dir):
+    """With a new database of its own."""
+    with empty_database(database_kind) as url:
+        running = Server(data_dir, DATABASE_URL=url)
+        yield running
+        running.stop()
 
 
 def environment(**settings):

@@ -25,11 +25,13 @@ def pack_body(html: str) -> tuple[bytes, bytes]:
     return _hash_of(data), _codecs.compressor.compress(data)
 
 
-def is_intact(digest: bytes, packed: bytes) -> bool:
+def intact_json(digest: bytes, packed: bytes) -> bytes | None:
+    """None if it is damaged."""
     try:
-        return _hash_of(json_of(packed)) == digest
+        data = json_of(packed)
     except (zstandard.ZstdError, MemoryError):  # A damaged header may claim any size.
-        return False
+        return None
+    return data if _hash_of(data) == digest else None
 
 
 def unpack_body(packed: bytes) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import Select, select
 
 from leafpost.features.doctor.findings import FROM_A_BACKUP, Finding
-from leafpost.formats.bodies import is_intact
+from leafpost.formats.bodies import intact_json
 from leafpost.infra.db import Connection, among
 from leafpost.infra.db.chunks import in_chunks
 from leafpost.infra.media import hash_of
@@ -24,7 +24,7 @@ _HOLDING = select(link_files.c.link_id).where(among(link_files.c.file_hash, "key
 
 def damaged_texts(connection: Connection) -> list[Finding]:
     chunks = in_chunks(connection, select(*bodies.c["id", "hash", "packed"]), 200)
-    damaged = [row.id for rows in chunks for row in rows if not is_intact(row.hash, row.packed)]
+    damaged = [row.id for rows in chunks for row in rows if intact_json(row.hash, row.packed) is None]
     return _findings(connection, damaged, _SHOWING)
 
 

@@ -1,6 +1,7 @@
 """The checks, in order. They may run beside a server."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
+from typing import TypeVar
 
 from leafpost.features.doctor.contents import damaged_files, damaged_texts
 from leafpost.features.doctor.findings import FROM_A_BACKUP, Finding, repairable
@@ -8,8 +9,10 @@ from leafpost.features.doctor.keys import key_problems
 from leafpost.features.library.recounting import DERIVED
 from leafpost.features.search.rebuilding import CHUNK, INDEXED, empty_index
 from leafpost.infra.crypto.keyset_store import KeysetStore
-from leafpost.infra.db import Database
+from leafpost.infra.db import Connection, Database
 from leafpost.infra.db.integrity import find_damage, rebuild_index
+
+T = TypeVar("T")
 
 
 class Doctor:
@@ -49,8 +52,7 @@ class Doctor:
         findings = []
         for derived in DERIVED:
             if wrong := await self._db.scan(derived.find_wrong):
-                for start in range(0, len(wrong) if self._repairs else 0, CHUNK):
-                    await self._db.write_bulk(derived.repair, wrong[start : start + CHUNK])
+                await self._repair(derived.repair, wrong)
                 findings.append(repairable(f"Wrong for {derived.what}: {len(wrong):,}.", self._repairs))
         return findings
 
@@ -58,7 +60,11 @@ class Doctor:
         count = 0
         for indexed in INDEXED:
             wrong = await self._db.scan(indexed.out_of_step)
-            for start in range(0, len(wrong) if self._repairs else 0, CHUNK):
-                await self._db.write_bulk(indexed.bring_in_step, wrong[start : start + CHUNK])
+            await self._repair(indexed.bring_in_step, wrong)
             count += len(wrong)
         return [repairable(f"Entries missing or left over: {count:,}.", self._repairs)] if count else []
+
+    async def _repair(self, work: Callable[[Connection, list[T]], None], wrong: list[T]) -> None:
+        if self._repairs:
+            for start in range(0, len(wrong), CHUNK):
+                await self._db.write_bulk(work, wrong[start : start + CHUNK])

@@ -43,9 +43,10 @@ def ordered_ids(
         return as_list(connection, user_id, _along_a_label(places["label"], criteria, by, part))
     if by == "arrival" and set(criteria.within) - {"everything", "read"}:
         return _by_arrival(connection, user_id, criteria, part)
-    conditions = conditions_of(criteria)
     if by == "published" and "feed" not in places and {"saved", "archived"} & set(criteria.within):
         conditions = [*conditions_of(criteria, as_filters=True), links.c.saved_at.is_not(None)]
+    else:
+        conditions = conditions_of(criteria)
     return as_list(connection, user_id, part.of(_ids(conditions), *_SORT_KEYS[by], links.c.id))
 
 

@@ -1,6 +1,5 @@
 """A Selection as SQL, for lists, search and bulk changes alike."""
 
-from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import (
@@ -245,7 +244,6 @@ def of_subscriptions(place: Place) -> ColumnElement[bool]:
     return own
 
 
-@cache
 def total_of(shape: Shape) -> Select[*tuple[Any, ...]]:
     if not shape.is_counted:
         count = select(func.count()).where(of_listed_links(shape))

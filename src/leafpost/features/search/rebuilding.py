@@ -8,7 +8,7 @@ from sqlalchemy import Select, except_, select
 from leafpost.features.search.index import OF_ARTICLES, OF_HIGHLIGHTS, Index, words_of_highlight
 from leafpost.features.search.matching import matching
 from leafpost.formats.articles import Words, words_of
-from leafpost.formats.bodies import is_intact, unpack_body
+from leafpost.formats.bodies import html_of, intact_json
 from leafpost.formats.html.stored import excerpt, text_of
 from leafpost.infra.db import Connection, Row, among
 from leafpost.infra.db.chunks import in_chunks
@@ -39,7 +39,8 @@ class Indexed(NamedTuple):
 
 
 def _words_of_article(article: Row) -> Words:
-    text = text_of(unpack_body(article.packed)) if is_intact(article.hash, article.packed) else ""
+    body = intact_json(article.hash, article.packed)
+    text = "" if body is None else text_of(html_of(body))
     # What only stands in for a missing title or teaser was not indexed as one.
     teaser = "" if article.summary == excerpt(text) else article.summary.removesuffix("…")
     return words_of(article.title if article.title_key else "", article.author, teaser, text)
